@@ -1,0 +1,48 @@
+PREFIX ?= /usr/local
+REPO   ?= .
+BIN    ?= $(CURDIR)/bin
+
+PROGRAMS := cb cb-git cb-intel cb-view
+MODULES  := lib $(PROGRAMS) e2e
+PACKAGES := $(MODULES:%=./%/...)
+
+VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+# Programs refuse to talk across builds, so the id must change whenever their sources do.
+BUILD_ID = $(shell find lib $(PROGRAMS) -type f ! -name '*_test.go' ! -path '*/testdata/*' | LC_ALL=C sort | \
+	git hash-object --stdin-paths | git hash-object --stdin | cut -c1-12)
+LDFLAGS = -s -w -X code-browser/lib/build.Version=$(VERSION) -X code-browser/lib/build.ID=$(BUILD_ID)
+
+.PHONY: build run install uninstall test lint bench fuzz tidy clean
+
+# Without cgo the programs are static, and skip the dynamic linker at every start.
+build:
+	CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/' $(PROGRAMS:%=./%)
+
+run: build
+	'$(BIN)/cb' open '$(REPO)' $(ARGS)
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(PROGRAMS:%='$(BIN)/%') '$(DESTDIR)$(PREFIX)/bin'
+
+uninstall:
+	rm -f $(PROGRAMS:%='$(DESTDIR)$(PREFIX)/bin/%')
+
+test:
+	go test -race $(TESTFLAGS) $(filter-out ./e2e/...,$(PACKAGES))
+	go test -count=1 $(TESTFLAGS) ./e2e/...
+
+lint:
+	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go vet $(PACKAGES)
+	golangci-lint run $(PACKAGES)
+	shellcheck .ci/run
+
+bench: build
+	go run ./e2e/bench -bin '$(BIN)' $(ARGS)
+
+tidy:
+	for module in $(MODULES); do (cd $$module && GOWORK=off go mod tidy) || exit; done
+
+clean:
+	rm -rf '$(BIN)'

@@ -1,0 +1,7 @@
+module code-browser/cb-view
+
+go 1.26
+
+require code-browser/lib v0.0.0
+
+replace code-browser/lib => ../lib

@@ -1,0 +1,149 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+
+	"code-browser/lib/build"
+)
+
+// attempts is how often a method marked Retry is sent before its failure is reported.
+const attempts = 3
+
+// A Client makes calls. It holds no connection between them and is safe for concurrent use.
+type Client struct {
+	// Dial connects to the named service.
+	Dial func(ctx context.Context, service string) (net.Conn, error)
+}
+
+// Call sends params and returns the result.
+func (m Unary[P, R]) Call(ctx context.Context, c *Client, params P) (R, error) {
+	return call[P, None, R](ctx, c, Method(m), params, receiver[None]{})
+}
+
+// Call sends params and passes each item to each as it arrives. An error from each cancels the call and is returned.
+// Once an item has been passed on, the call is not retried.
+func (m Stream[P, I, R]) Call(ctx context.Context, c *Client, params P, each func(I) error) (R, error) {
+	return call[P, I, R](ctx, c, Method(m), params, receiver[I]{item: each})
+}
+
+// Collect sends params and returns all the items.
+func (m Stream[P, I, R]) Collect(ctx context.Context, c *Client, params P) ([]I, R, error) {
+	var items []I
+	result, err := call[P, I, R](ctx, c, Method(m), params, receiver[I]{
+		item:  func(item I) error { items = append(items, item); return nil },
+		reset: func() { items = nil },
+	})
+	if err != nil {
+		return nil, result, err
+	}
+	return items, result, nil
+}
+
+// Call sends params and copies the bytes to w. Once a byte has been written, the call is not retried.
+func (m Raw[P, R]) Call(ctx context.Context, c *Client, params P, w io.Writer) (R, error) {
+	return call[P, None, R](ctx, c, Method(m), params, receiver[None]{bytes: w})
+}
+
+// Collect sends params and returns all the bytes. A caller that knows their number passes it as sizeHint.
+func (m Raw[P, R]) Collect(ctx context.Context, c *Client, params P, sizeHint int) ([]byte, R, error) {
+	content := bytes.NewBuffer(make([]byte, 0, sizeHint+bytes.MinRead))
+	result, err := call[P, None, R](ctx, c, Method(m), params, receiver[None]{bytes: content, reset: content.Reset})
+	if err != nil {
+		return nil, result, err
+	}
+	return content.Bytes(), result, nil
+}
+
+// CallJSON calls a method that is known only by name. It passes items to each and copies raw bytes to w.
+func (c *Client) CallJSON(
+	ctx context.Context, method string, params json.RawMessage, each func(json.RawMessage) error, w io.Writer,
+) (json.RawMessage, error) {
+	return call[json.RawMessage, json.RawMessage, json.RawMessage](
+		ctx, c, Method{Name: method}, params, receiver[json.RawMessage]{item: each, bytes: w})
+}
+
+// A receiver takes what comes before a call's result.
+type receiver[I any] struct {
+	item  func(I) error
+	bytes io.Writer
+	reset func() // forgets what was received, so that the call can start again; nil if that is impossible
+	used  bool
+}
+
+// errHungUp marks a connection that ended before its last line.
+var errHungUp = errors.New("connection ended early")
+
+func call[P, I, R any](ctx context.Context, c *Client, m Method, params P, to receiver[I]) (R, error) {
+	for attempt := 1; ; attempt++ {
+		result, err := exchange[P, I, R](ctx, c, m, params, &to)
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return result, ctx.Err()
+		case !errors.Is(err, errHungUp):
+			return result, err
+		case !m.Retry || attempt == attempts || to.used && to.reset == nil:
+			return result, Errorf(Unavailable, "the %s service stopped before it finished %s; try again", m.Service(), m.Name)
+		case to.reset != nil:
+			to.reset()
+		}
+	}
+}
+
+func exchange[P, I, R any](ctx context.Context, c *Client, m Method, params P, to *receiver[I]) (R, error) {
+	var none R
+	conn, err := c.Dial(ctx, m.Service())
+	if err != nil {
+		return none, err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	// A service may refuse and hang up without reading, so a failed write still goes on to look for its reason.
+	if err := writeLine(conn, request[P]{m.Name, params, build.ID}); err != nil && !isNetError(err) {
+		return none, err
+	}
+	r := bufio.NewReaderSize(conn, bufferSize)
+	for {
+		line, err := readLine(r)
+		if errors.Is(err, errLongLine) {
+			return none, err
+		} else if err != nil {
+			return none, errHungUp
+		}
+		var message reply[I, R]
+		if err := json.Unmarshal(line, &message); err != nil {
+			return none, fmt.Errorf("unreadable answer to %s: %w", m.Name, err)
+		}
+		switch {
+		case message.Error != nil:
+			return none, message.Error
+		case message.Result != nil:
+			return *message.Result, nil
+		case message.Item != nil && to.item != nil:
+			err = to.item(*message.Item)
+		case message.Bytes > 0 && message.Bytes <= MaxChunk && to.bytes != nil:
+			_, err = io.CopyN(to.bytes, r, int64(message.Bytes))
+			if errors.Is(err, io.EOF) || isNetError(err) {
+				err = errHungUp
+			}
+		default:
+			err = fmt.Errorf("unexpected answer to %s: %.80q", m.Name, line)
+		}
+		to.used = true
+		if err != nil {
+			return none, err
+		}
+	}
+}
+
+func isNetError(err error) bool {
+	_, ok := errors.AsType[*net.OpError](err)
+	return ok
+}
