@@ -1,0 +1,164 @@
+// Package openargs is the command line that cb open and cb-view share.
+package openargs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"code-browser/lib/api"
+	"code-browser/lib/cli"
+)
+
+// A Request is what to show in a new window.
+type Request struct {
+	api.OpenParams
+	// File is the file to start on, relative to the opened directory or else to the top of the repository.
+	File api.Path
+	Line int
+	// Theme is "auto", "dark" or "light".
+	Theme string
+	// Welcome is set when nothing was asked for, so that outside a repository the window offers the recent ones.
+	Welcome bool
+}
+
+const long = `Open a repository's change in a window.
+
+With no revision, the current branch is compared with its merge base with the default branch. So a feature branch
+opens as its change, and the default branch opens for browsing. Only commits are read, never the working tree.
+
+  A..B      exactly A against B
+  A...B     B against its merge base with A
+  BRANCH    that branch's change
+  REV       that commit against its first parent`
+
+const examples = `  NAME .                            the current branch's change
+  NAME ~/src/app v1.0..v2.0         two tags of another repository
+  NAME HEAD                         the last commit
+  NAME --browse --file main.go:40   no comparison, starting at a line`
+
+// Command returns a command that reads the arguments, checks for a terminal and calls run. The name is the whole
+// invocation, such as "cb open".
+func Command(name string, run func(*cobra.Command, Request) error) *cobra.Command {
+	var req Request
+	var dir, file string
+	cmd := &cobra.Command{
+		Use:     name[strings.LastIndexByte(name, ' ')+1:] + " [PATH] [A..B | A...B | REV]",
+		Short:   "Read a change in whole files",
+		Long:    long,
+		Example: strings.ReplaceAll(examples, "NAME", name),
+		Args:    cli.Args("[PATH]", "[REV]"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := req.complete(dir, file, args); err != nil {
+				return err
+			}
+			if !term.IsTerminal(int(os.Stdin.Fd())) || !cli.OnTerminal() {
+				return errors.New("a window needs a terminal for its input and output; in a pipeline, use cb-git changed BASE HEAD")
+			}
+			return run(cmd, req)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&dir, "repo", "C", "", "the repository, in place of `PATH`")
+	flags.StringVar(&req.Base, "base", "", "compare with exactly this `REV` (default: the merge base with the default branch)")
+	flags.StringVar(&req.Head, "head", "", "read this `REV` (default: the current branch)")
+	flags.BoolVar(&req.Browse, "browse", false, "read the head without comparing")
+	flags.StringVar(&file, "file", "", "start at `PATH[:LINE]`")
+	flags.StringVar(&req.Theme, "theme", "auto", "use the dark or the light `THEME`; auto asks the terminal")
+	cmd.MarkFlagsMutuallyExclusive("base", "browse")
+	return cmd
+}
+
+func (r *Request) complete(dir, file string, args []string) error {
+	r.Welcome = dir+file+r.Base+r.Head == "" && len(args) == 0
+	switch {
+	case len(args) == 2 && dir != "":
+		return cli.Usagef("give the repository once, as PATH or with -C")
+	case len(args) == 2:
+		dir, r.Range = args[0], args[1]
+	case len(args) == 1 && dir == "" && isPath(args[0]):
+		dir = args[0]
+	case len(args) == 1:
+		r.Range = args[0]
+	}
+	switch {
+	case r.Range != "" && r.Base+r.Head != "":
+		return cli.Usagef("give either %s or --base and --head, not both", r.Range)
+	case r.Theme != "auto" && r.Theme != "dark" && r.Theme != "light":
+		return cli.Usagef("there is no theme %q; use auto, dark or light", r.Theme)
+	}
+	var err error
+	if r.File, r.Line, err = ParseLocation(file); err != nil {
+		return cli.Usagef("%w", err)
+	}
+	return r.locate(dir)
+}
+
+// isPath tells a lone PATH from a lone REV. No revision starts with a slash or "./", or holds "://".
+func isPath(arg string) bool {
+	_, err := os.Stat(arg)
+	return err == nil || filepath.IsAbs(arg) || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../") ||
+		strings.Contains(arg, "://")
+}
+
+// locate sets Repo to an absolute directory. A path that is a file also says where to start.
+func (r *Request) locate(path string) error {
+	if strings.Contains(path, "://") {
+		return errors.New("cb opens local repositories only; clone it with git clone, then open the directory")
+	}
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(abs)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s does not exist; give the path of a git repository", path)
+	} else if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		if r.File == "" {
+			r.File = api.Path(filepath.Base(abs))
+		}
+		abs = filepath.Dir(abs)
+	}
+	r.Repo = api.Path(abs)
+	return nil
+}
+
+// ParseLocation splits PATH[:LINE], where the path may be quoted as api.Path does. The line is 0 if there is none.
+func ParseLocation(s string) (api.Path, int, error) {
+	line := 0
+	if i := strings.LastIndexByte(s, ':'); i > 0 {
+		if n, err := strconv.ParseUint(s[i+1:], 10, 31); err == nil {
+			s, line = s[:i], int(n)
+		}
+	}
+	path, err := api.ParsePath(s)
+	return path, line, err
+}
+
+// Args returns the arguments that make cb-view ask for the same.
+func (r Request) Args() []string {
+	args := []string{"--theme=" + r.Theme, "--base=" + r.Base, "--head=" + r.Head}
+	if r.Browse {
+		args = []string{"--theme=" + r.Theme, "--browse", "--head=" + r.Head}
+	}
+	if r.File != "" {
+		args = append(args, fmt.Sprintf("--file=%s:%d", r.File.Quoted(), r.Line))
+	}
+	if !r.Welcome {
+		args = append(args, "--repo="+string(r.Repo))
+	}
+	if r.Range != "" {
+		args = append(args, "--", r.Range)
+	}
+	return args
+}
