@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,9 @@ const (
 	// LifelineFD is a pipe that reaches EOF when the supervisor is gone.
 	LifelineFD = 4
 )
+
+// Grace is how long a service may take to end once its lifeline is cut.
+const Grace = 2 * time.Second
 
 // A Setup registers a service's methods. If it returns a function, that runs after the last call has ended.
 type Setup func(profile.Profile, *wire.Server) (shutdown func(), err error)
@@ -62,6 +66,9 @@ func serve(ctx context.Context, p profile.Profile, setup Setup) error {
 	go func() {
 		_, _ = io.Copy(io.Discard, os.NewFile(LifelineFD, "lifeline"))
 		stop()
+		// A supervisor that was killed cannot enforce the limit. A service leads a group that holds what it has started.
+		time.Sleep(Grace)
+		_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
 	}()
 
 	var server wire.Server

@@ -1,0 +1,61 @@
+// Package command is cb's command line.
+package command
+
+import (
+	"github.com/spf13/cobra"
+
+	"code-browser/cb/internal/supervisor"
+	"code-browser/cb/internal/window"
+	"code-browser/lib/cli"
+	"code-browser/lib/launch"
+	"code-browser/lib/openargs"
+	"code-browser/lib/profile"
+)
+
+// Root returns the cb command.
+func Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "cb",
+		Short: "Read and review changes in the terminal",
+		Long: `cb shows a change in whole files, with the changed lines marked. It never writes to a repository, and runs nothing
+from one. Its background services start when a window needs them, and leave soon after the last one closes.`,
+		Example: `  cb open .               the current branch's change
+  cb open v1.0..v2.0      the change between two tags
+  cb status               what is running
+  cb doctor               check the installation and the terminal`,
+	}
+	root.AddCommand(openCommand(), statusCommand(), stopCommand(), doctorCommand(), callCommand(), superviseCommand())
+	return root
+}
+
+// withProfile adapts a command's body that needs the selected profile.
+func withProfile(run func(*cobra.Command, profile.Profile, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		p, err := cli.Profile(cmd)
+		if err != nil {
+			return err
+		}
+		return run(cmd, p, args)
+	}
+}
+
+func openCommand() *cobra.Command {
+	return openargs.Command("cb open", func(cmd *cobra.Command, req openargs.Request) error {
+		p, err := cli.Profile(cmd)
+		if err != nil {
+			return err
+		}
+		return window.Open(cmd.Context(), p, req)
+	})
+}
+
+func superviseCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    launch.Verb + " SOCKET...",
+		Short:  "Be the supervisor",
+		Hidden: true,
+		RunE: withProfile(func(cmd *cobra.Command, p profile.Profile, names []string) error {
+			return supervisor.Run(cmd.Context(), p, names)
+		}),
+	}
+}

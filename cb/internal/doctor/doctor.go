@@ -1,0 +1,155 @@
+// Package doctor checks what cb depends on, and names a remedy for whatever is wrong. It changes nothing.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"code-browser/lib/api"
+	"code-browser/lib/build"
+	"code-browser/lib/launch"
+	"code-browser/lib/profile"
+)
+
+// A Status is how a check came out.
+type Status string
+
+// The outcomes of a check.
+const (
+	OK      Status = "ok"
+	Warning Status = "warning" // cb works, less well
+	Problem Status = "problem" // cb, or a part of it, does not work
+)
+
+// A Finding is the outcome of one check. All but the OK ones have a remedy.
+type Finding struct {
+	Check  string `json:"check"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// probeTime bounds each program that a check runs.
+const probeTime = 5 * time.Second
+
+// The oldest git that cb is tested with.
+const gitMajor, gitMinor = 2, 39
+
+// Examine runs every check.
+func Examine(ctx context.Context, p profile.Profile) []Finding {
+	findings := []Finding{judgeGit(probe(ctx, "git", "--version"))}
+	for _, name := range append(api.Services(), "view") {
+		findings = append(findings, checkSibling(ctx, "cb-"+name))
+	}
+	return slices.Concat(findings,
+		[]Finding{checkDir("data", p.Data), checkDir("cache", p.Cache), checkDir("logs", p.Logs), checkSockets(p)},
+		judgeSupervisor(launch.Status(ctx, p)),
+		checkTerminal(ctx))
+}
+
+// probe returns what a program prints. It runs outside any repository.
+func probe(ctx context.Context, program string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.WaitDelay = "/", time.Second
+	out, err := cmd.Output()
+	return strings.TrimSpace(string(out)), err
+}
+
+func judgeGit(version string, err error) Finding {
+	remedy := fmt.Sprintf("install git %d.%d or later and put it on PATH", gitMajor, gitMinor)
+	if err != nil {
+		return Finding{"git", Problem, err.Error(), remedy}
+	}
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil {
+		return Finding{"git", Problem, fmt.Sprintf("git --version printed %.40q", version), remedy}
+	}
+	if major < gitMajor || major == gitMajor && minor < gitMinor {
+		return Finding{"git", Warning, version + " is older than any that cb is tested with", remedy}
+	}
+	return Finding{"git", OK, version, ""}
+}
+
+func checkSibling(ctx context.Context, name string) Finding {
+	const remedy = "run make install again"
+	path, err := build.Sibling(name)
+	if err != nil {
+		return Finding{name, Problem, "not found beside cb", remedy}
+	}
+	version, err := probe(ctx, path, "--version")
+	switch {
+	case err != nil:
+		return Finding{name, Problem, fmt.Sprintf("%s does not run: %v", path, err), remedy}
+	case !strings.HasSuffix(version, "(build "+build.ID+")"):
+		return Finding{name, Problem, fmt.Sprintf("%s is %.80q, but cb is build %s", path, version, build.ID), remedy}
+	}
+	return Finding{name, OK, path, ""}
+}
+
+// checkDir judges a directory that may not exist yet by the nearest one that does.
+func checkDir(check, dir string) Finding {
+	const remedy = "mend its permissions, or set CB_HOME to a directory that you can write"
+	nearest := dir
+	info, err := os.Stat(nearest)
+	for errors.Is(err, fs.ErrNotExist) && nearest != "/" {
+		nearest = filepath.Dir(nearest)
+		info, err = os.Stat(nearest)
+	}
+	switch {
+	case err != nil:
+		return Finding{check, Problem, err.Error(), remedy}
+	case !info.IsDir():
+		return Finding{check, Problem, nearest + " is not a directory", "move it away"}
+	case unix.Access(nearest, unix.W_OK|unix.X_OK) != nil:
+		return Finding{check, Problem, nearest + " cannot be written", remedy}
+	}
+	return Finding{check, OK, dir, ""}
+}
+
+func checkSockets(p profile.Profile) Finding {
+	finding := checkDir("sockets", p.Run)
+	if err := p.CheckRun(); finding.Status == OK && err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Finding{"sockets", Problem, p.Run + " is not a directory for you alone", "remove it"}
+	}
+	return finding
+}
+
+func judgeSupervisor(running *api.SupervisorStatus, err error) []Finding {
+	const check = "supervisor"
+	switch {
+	case err != nil:
+		cause, remedy, found := strings.Cut(err.Error(), "; ")
+		if !found {
+			remedy = "run cb stop"
+		}
+		return []Finding{{check, Problem, cause, remedy}}
+	case running == nil:
+		return []Finding{{check, OK, "not running; it starts with the first window", ""}}
+	}
+	findings := []Finding{{check, OK, fmt.Sprintf("running as pid %d", running.PID), ""}}
+	if running.Build != build.ID {
+		detail := fmt.Sprintf("running build %s, but cb is build %s", running.Build, build.ID)
+		findings[0] = Finding{check, Warning, detail, "close its windows, or run cb stop"}
+	}
+	for _, s := range running.Services {
+		check, remedy := s.Name+" service", "see "+string(s.Log)
+		if s.State == api.ServiceFailed {
+			findings = append(findings, Finding{check, Problem, "keeps failing", remedy})
+		} else if s.Restarts > 0 {
+			findings = append(findings, Finding{check, Warning, fmt.Sprintf("restarts: %d", s.Restarts), remedy})
+		}
+	}
+	return findings
+}

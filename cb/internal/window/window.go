@@ -1,0 +1,112 @@
+// Package window runs cb-view on the terminal, and cleans up after it when it cannot.
+package window
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"code-browser/cb/internal/logfile"
+	"code-browser/lib/build"
+	"code-browser/lib/cli"
+	"code-browser/lib/launch"
+	"code-browser/lib/openargs"
+	"code-browser/lib/profile"
+)
+
+const (
+	// grace is how long the viewer may take to close when cb is told to end.
+	grace = 2 * time.Second
+	// maxReport bounds what is kept of the viewer's standard error.
+	maxReport = 256 << 10
+)
+
+// Open shows a window and returns when it has closed, with its exit code as a cli.Exit.
+func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
+	viewer, err := build.Sibling("cb-view")
+	if err != nil {
+		return err
+	}
+	if err := launch.Ensure(ctx, p); err != nil {
+		return err
+	}
+	terminal, err := saveTerminal(os.Stdin, os.Stdout)
+	if err != nil {
+		return err
+	}
+	lifeline, held, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer held.Close()
+
+	// A panic's trace would vanish with the alternate screen, so standard error waits here until the window has gone.
+	var report report
+	ctx, closeWindow := context.WithCancel(ctx)
+	defer closeWindow()
+	cmd := exec.CommandContext(ctx, viewer, req.Args()...)
+	cmd.Args[0] = "cb"
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, &report
+	cmd.ExtraFiles, cmd.Env = []*os.File{lifeline}, append(p.Environ(), "CB_LIFELINE=3")
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, grace
+	err = cmd.Start()
+	lifeline.Close()
+	if err != nil {
+		return fmt.Errorf("cannot start the window: %w; run cb doctor", err)
+	}
+	// Catching signals takes a new thread, so it comes after the start. Until here the lifeline stands in for it.
+	signalled, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(signalled, closeWindow)
+	if err := cmd.Wait(); cmd.ProcessState == nil {
+		return err
+	}
+	return finish(p, terminal, cmd.ProcessState, report)
+}
+
+// finish tidies up after a viewer that has ended, and passes on what it said and how it exited.
+func finish(p profile.Profile, terminal terminal, state *os.ProcessState, report report) error {
+	code := state.ExitCode()
+	status, _ := state.Sys().(syscall.WaitStatus)
+	if status.Signaled() {
+		code = 128 + int(status.Signal())
+	}
+	abandoned := status.Signaled() || terminal.changed()
+	if abandoned {
+		terminal.restore()
+	}
+	switch {
+	case code != 0 && report.hasTrace() && report.save(p.Log("view")) == nil:
+		fmt.Fprintf(os.Stderr, "cb: the window crashed; the details are in %s\n", p.Log("view"))
+	case abandoned:
+		fmt.Fprintf(os.Stderr, "%scb: the window ended unexpectedly (%v); run cb open again\n", report, state)
+	default:
+		os.Stderr.Write(report)
+	}
+	return cli.Exit(code)
+}
+
+// A report is the start of what the viewer wrote to its standard error.
+type report []byte
+
+func (r *report) Write(p []byte) (int, error) {
+	*r = append(*r, p[:min(len(p), maxReport-len(*r))]...)
+	return len(p), nil
+}
+
+// hasTrace tells a Go program's crash from wrong usage, which has the same exit code.
+func (r *report) hasTrace() bool { return bytes.Contains(*r, []byte("\ngoroutine ")) }
+
+func (r *report) save(path string) error {
+	log, err := logfile.Open(path)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(log, "%s cb-view %s crashed:\n%s\n", time.Now().Format(time.RFC3339), build.String(), *r)
+	return log.Close()
+}
