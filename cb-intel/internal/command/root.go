@@ -1,0 +1,62 @@
+// Package command is cb-intel's command line, and its service.
+package command
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"code-browser/cb-intel/internal/highlight"
+	"code-browser/lib/api"
+	"code-browser/lib/profile"
+	"code-browser/lib/service"
+	"code-browser/lib/wire"
+)
+
+// gcPercent trades some of this background process's time for a smaller heap.
+const gcPercent = 50
+
+// Root returns the cb-intel command.
+func Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:     "cb-intel",
+		Short:   "Understand the code in a revision",
+		Long:    "cb-intel colours the files of a revision. It reads them through cb-git, and starts the supervisor to do so.",
+		Example: "  cb-intel highlight HEAD main.go",
+	}
+	root.PersistentFlags().StringP("repo", "C", ".", "read the repository at `PATH`")
+	root.AddCommand(highlightCommand(), service.Command(serve))
+	return root
+}
+
+func serve(p profile.Profile, server *wire.Server) (shutdown func(), err error) {
+	debug.SetGCPercent(gcPercent)
+	client := &wire.Client{Dial: p.Dial}
+	fetch := func(ctx context.Context, params api.BlobParams) ([]byte, error) {
+		var blob boundedBlob
+		_, err := api.GitBlob.Call(ctx, client, params, &blob)
+		return blob.content.Bytes(), err
+	}
+	api.IntelHighlight.Handle(server, highlight.New(fetch, restart).Highlight)
+	return nil, nil
+}
+
+// restart frees the core that a lexer has taken. The supervisor starts a new process for the next call.
+func restart(language string) {
+	slog.Error("exiting, because a lexer is in an endless loop", "language", language)
+	os.Exit(1)
+}
+
+// A boundedBlob collects a blob that is small enough to colour.
+type boundedBlob struct{ content bytes.Buffer }
+
+func (b *boundedBlob) Write(p []byte) (int, error) {
+	if b.content.Len()+len(p) > highlight.MaxSize {
+		return 0, wire.Errorf(wire.Limit, "files over %d MiB are not coloured", highlight.MaxSize>>20)
+	}
+	return b.content.Write(p)
+}

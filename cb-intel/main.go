@@ -1,0 +1,9 @@
+// Cb-intel knows what code means. It colours files for cb's windows.
+package main
+
+import (
+	"code-browser/cb-intel/internal/command"
+	"code-browser/lib/cli"
+)
+
+func main() { cli.Main(command.Root()) }
