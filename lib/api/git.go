@@ -170,6 +170,9 @@ type Change struct {
 	NewMode Mode         `json:"new_mode"`
 	OldBlob string       `json:"old_blob"`
 	NewBlob string       `json:"new_blob"`
+	// MaybeRenamed marks an added or deleted file that was not compared with the others for likeness, because there
+	// were too many or a partial clone lacks their content.
+	MaybeRenamed bool `json:"maybe_renamed,omitempty"`
 	*Stat
 }
 
@@ -187,6 +190,8 @@ type Stat struct {
 	Deleted int `json:"deleted"`
 	// Binary is set when lines were not counted, because a side is binary or too large.
 	Binary bool `json:"binary,omitempty"`
+	// Missing is set, along with Binary, when a partial clone lacks a side.
+	Missing bool `json:"missing,omitempty"`
 	// Generated marks a lockfile, or a file that the base calls generated. The head has no say, so a change cannot
 	// fold itself away.
 	Generated bool `json:"generated,omitempty"`
@@ -368,3 +373,21 @@ type Blame struct {
 	Date    time.Time `json:"date"`
 	Subject string    `json:"subject"`
 }
+
+// Directory returns the directory that names the repository.
+func (p OpenParams) Directory() Path { return p.Repo }
+
+// Directory returns the directory that names the repository.
+func (p RepoParams) Directory() Path { return p.Repo }
+
+// Directory returns the directory that names the repository.
+func (p RevParams) Directory() Path { return p.Repo }
+
+// Directory returns the directory that names the repository.
+func (p RangeParams) Directory() Path { return p.Repo }
+
+// Directory returns the directory that names the repository.
+func (p BlobParams) Directory() Path { return p.Repo }
+
+// Directory returns the directory that names the repository.
+func (p CountsParams) Directory() Path { return p.Repo }

@@ -1,0 +1,91 @@
+// Package git runs git on a repository's objects and refs while hiding everything else in the repository from it.
+//
+// Git takes its config, attributes, hooks and grafts from its "common directory", but finds refs from its "git
+// directory" alone. So the common directory is one of cb's own, the git directory is the real one, and the objects are
+// named outright. There is no list of dangerous settings to keep up to date, because no setting is read.
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"code-browser/cb-git/internal/gitdir"
+	"code-browser/lib/wire"
+)
+
+// A Runner runs git on one repository.
+type Runner struct {
+	program string
+	private string
+	env     []string
+}
+
+// NewRunner returns a runner whose git takes its settings from private, a directory that Private.Dir returned.
+func NewRunner(dirs gitdir.Dirs, private string) (*Runner, error) {
+	program, err := findProgram(os.Getenv("PATH"), dirs)
+	if err != nil {
+		return nil, err
+	}
+	env := []string{
+		"GIT_DIR=" + dirs.Git,
+		"GIT_OBJECT_DIRECTORY=" + dirs.Objects(),
+		"GIT_SHALLOW_FILE=" + dirs.ShallowFile(),
+		"GIT_COMMON_DIR=" + private,
+		// Without a working tree, git would take attributes and the mailmap from HEAD.
+		"GIT_WORK_TREE=" + private,
+		"GIT_INDEX_FILE=" + filepath.Join(private, "no-index"),
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_GLOBAL=" + os.DevNull,
+		"GIT_ATTR_NOSYSTEM=1",
+		"GIT_NO_REPLACE_OBJECTS=1",
+		"GIT_NO_LAZY_FETCH=1",
+		"GIT_ALLOW_PROTOCOL=",
+		"GIT_TERMINAL_PROMPT=0",
+		"GIT_OPTIONAL_LOCKS=0",
+		"GIT_LITERAL_PATHSPECS=1",
+		"GIT_REF_PARANOIA=0", // one broken ref must not hide the others
+		"PATH=/usr/bin:/bin", // for a git that is a wrapper script
+	}
+	// TZ gives main@{yesterday} its meaning, and Apple's git needs DEVELOPER_DIR to find the real one.
+	for _, name := range []string{"TZ", "DEVELOPER_DIR"} {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return &Runner{program: program, private: private, env: env}, nil
+}
+
+// environ leaves messages in English, since some are told apart by their text.
+func (r *Runner) environ(d description) []string {
+	switch {
+	case !d.characters:
+		return r.env
+	case runtime.GOOS == "darwin":
+		return append(slices.Clip(r.env), "LC_CTYPE=UTF-8")
+	}
+	return append(slices.Clip(r.env), "LC_CTYPE=C.UTF-8")
+}
+
+// findProgram returns the first git on path that the repository cannot have supplied.
+func findProgram(path string, dirs gitdir.Dirs) (string, error) {
+	for _, dir := range filepath.SplitList(path) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		program := filepath.Join(dir, "git")
+		if info, err := os.Stat(program); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+			continue
+		}
+		if outside(dir, dirs) && outside(program, dirs) {
+			return program, nil
+		}
+	}
+	return "", wire.Errorf(wire.Unavailable, "there is no git on PATH outside the repository; install git %s or later", minVersion)
+}
+
+func outside(path string, dirs gitdir.Dirs) bool {
+	resolved, err := filepath.EvalSymlinks(path)
+	return err == nil && !dirs.Contains(path) && !dirs.Contains(resolved)
+}

@@ -1,0 +1,133 @@
+package repo
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"code-browser/cb-git/internal/git"
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+const (
+	// renameLimit bounds the search for files that were both renamed and edited, which compares every deleted file with
+	// every added one: it is skipped past renameLimit² pairs. Files that kept their content or their base name are
+	// paired first, and at any number.
+	renameLimit = 3000
+
+	similarRenames = "-M"
+	// exactRenames needs no blob.
+	exactRenames = "-M100%"
+)
+
+// A changeList is what differs between two commits.
+type changeList struct {
+	changes []api.Change
+	renames string // the flag that paired them
+}
+
+func (l changeList) size() (bytes int) {
+	for _, c := range l.changes {
+		bytes += 160 + len(c.Path) + len(c.OldPath) + 2*max(len(c.OldBlob), len(c.NewBlob))
+	}
+	return bytes
+}
+
+// Changed implements api.GitChanged.
+func (r *Repo) Changed(ctx context.Context, p api.ChangedParams, send func(api.Change) error) error {
+	base, head, err := r.resolvePair(ctx, p.Base, p.Head)
+	if err != nil {
+		return err
+	}
+	list, err := r.changes(ctx, base, head)
+	if err != nil {
+		return err
+	}
+	if p.Stat {
+		return r.stats(ctx, base, head, list, send)
+	}
+	for _, change := range list.changes {
+		if err := send(change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Repo) changes(ctx context.Context, base, head string) (changeList, error) {
+	if base == head {
+		return changeList{}, nil
+	}
+	return r.caches.changes.Get(ctx, r.key(base, head), func() (changeList, error) {
+		list, err := r.diffTree(ctx, base, head, similarRenames)
+		if wire.CodeOf(err) == wire.NotFound {
+			return r.diffTree(ctx, base, head, exactRenames)
+		}
+		return list, err
+	})
+}
+
+func diffTreeCall(format, renames, base, head string) git.Call {
+	return git.Call{
+		Command: git.DiffTree,
+		Flags:   []string{format, renames, "-l" + strconv.Itoa(renameLimit)},
+		IDs:     []string{base, head},
+	}
+}
+
+func (r *Repo) diffTree(ctx context.Context, base, head, renames string) (changeList, error) {
+	list := changeList{renames: renames}
+	stderr, err := r.git.Run(ctx, diffTreeCall("--raw", renames, base, head), func(out *git.Reader) error {
+		for out.More() {
+			change, err := readChange(out)
+			if err != nil {
+				return err
+			}
+			if list.changes = append(list.changes, change); len(list.changes) > maxFiles {
+				return wire.Errorf(wire.Limit, "over %d files differ, which is the limit; compare closer revisions", maxFiles)
+			}
+		}
+		return nil
+	})
+	if renames == exactRenames || strings.Contains(stderr, "rename detection was skipped") {
+		for i, c := range list.changes {
+			list.changes[i].MaybeRenamed = c.Status == api.Added || c.Status == api.Deleted
+		}
+	}
+	return list, r.explain(err)
+}
+
+// readChange reads ":OLDMODE NEWMODE OLDID NEWID STATUS" and a path, or two for a rename, each ended by a NUL.
+func readChange(out *git.Reader) (api.Change, error) {
+	record, err := out.Field(0)
+	if err != nil {
+		return api.Change{}, err
+	}
+	fields := strings.Fields(strings.TrimPrefix(record, ":"))
+	if len(fields) != 5 {
+		return api.Change{}, malformed("diff-tree", record)
+	}
+	c := api.Change{OldMode: api.Mode(fields[0]), NewMode: api.Mode(fields[1]), OldBlob: fields[2], NewBlob: fields[3]}
+	switch fields[4][0] {
+	case 'A':
+		c.Status, c.OldMode, c.OldBlob = api.Added, "", ""
+	case 'D':
+		c.Status, c.NewMode, c.NewBlob = api.Deleted, "", ""
+	case 'M':
+		c.Status = api.Modified
+	case 'T':
+		c.Status = api.TypeChanged
+	case 'R':
+		oldPath, err := out.Field(0)
+		if err != nil {
+			return api.Change{}, err
+		}
+		c.Status, c.OldPath = api.Renamed, api.Path(oldPath)
+	default:
+		return api.Change{}, malformed("diff-tree", record)
+	}
+	path, err := out.Field(0)
+	c.Path = api.Path(path)
+	return c, err
+}

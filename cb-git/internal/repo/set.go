@@ -1,0 +1,140 @@
+// Package repo answers questions about repositories: it is cb-git without its socket and its command line.
+package repo
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"code-browser/cb-git/internal/catfile"
+	"code-browser/cb-git/internal/git"
+	"code-browser/cb-git/internal/gitdir"
+	"code-browser/cb-git/internal/memo"
+	"code-browser/lib/api"
+)
+
+const (
+	// maxOpen is how many repositories may have processes waiting.
+	maxOpen = 8
+	// idleLifetime is how long those processes wait.
+	idleLifetime = 30 * time.Second
+)
+
+// A Set is the repositories in use, and what is remembered of them. It is safe for concurrent use.
+type Set struct {
+	private git.Private
+	caches  caches
+
+	mu     sync.Mutex
+	open   []*Repo // last used first
+	serial uint64
+}
+
+// The caches are shared, so that their budgets hold however many repositories are open.
+type caches struct {
+	blobs   *memo.Cache[key, []byte]
+	trees   *memo.Cache[key, tree]
+	changes *memo.Cache[key, changeList]
+	hunks   *memo.Cache[key, []api.Hunk]
+	bases   *memo.Cache[key, string]
+	counts  *memo.Cache[key, api.Counts]
+	roots   *memo.Cache[key, api.Roots]
+}
+
+// A key names the repository as well as the objects, because one repository may lie about what an id holds.
+type key struct {
+	serial uint64
+	ids    string
+}
+
+// NewSet returns an empty set that keeps a few small files in cacheDir, which may be empty or unusable.
+func NewSet(cacheDir string) *Set {
+	return &Set{
+		private: git.Private{Cache: cacheDir},
+		caches: caches{
+			blobs:   memo.New[key](2*maxCachedBlob+1<<20, func(blob []byte) int { return len(blob) }),
+			trees:   memo.New[key](24<<20, tree.size),
+			changes: memo.New[key](32<<20, changeList.size),
+			hunks:   memo.New[key](2<<20, func(hunks []api.Hunk) int { return 32 * len(hunks) }),
+			bases:   memo.New[key](1<<20, func(id string) int { return len(id) }),
+			counts:  memo.New[key](1<<20, func(api.Counts) int { return 64 }),
+			roots:   memo.New[key](1<<20, func(r api.Roots) int { return 80 * len(r.Roots) }),
+		},
+	}
+}
+
+// Open returns the repository that dir is in, as it is now. Use it for one request, then ask again.
+func (s *Set) Open(dir api.Path) (*Repo, error) {
+	dirs, prefix, err := gitdir.Find(string(dir))
+	if err != nil {
+		return nil, err
+	}
+	stamp, err := dirs.Stamp()
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.takeOut(dirs)
+	if r != nil && !s.current(r, stamp) {
+		r.objects.Close()
+		r = nil
+	}
+	if r == nil {
+		if r, err = s.load(dirs, stamp); err != nil {
+			return nil, err
+		}
+	}
+	if s.open = slices.Insert(s.open, 0, r); len(s.open) > maxOpen {
+		s.takeOut(s.open[maxOpen].dirs).objects.Close()
+	}
+	opened := *r
+	opened.prefix = prefix
+	return &opened, nil
+}
+
+// Close ends every waiting process. No request may be in progress.
+func (s *Set) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.open {
+		r.objects.Close()
+	}
+	s.open = nil
+	s.private.Close()
+}
+
+func (s *Set) takeOut(dirs gitdir.Dirs) *Repo {
+	for i, r := range s.open {
+		if r.dirs == dirs {
+			s.open = slices.Delete(s.open, i, i+1)
+			return r
+		}
+	}
+	return nil
+}
+
+func (s *Set) current(r *Repo, stamp gitdir.Stamp) bool {
+	private, err := s.private.Dir(r.facts.Format)
+	return err == nil && private == r.private && stamp == r.stamp
+}
+
+func (s *Set) load(dirs gitdir.Dirs, stamp gitdir.Stamp) (*Repo, error) {
+	facts, err := dirs.Facts()
+	if err != nil {
+		return nil, err
+	}
+	private, err := s.private.Dir(facts.Format)
+	if err != nil {
+		return nil, err
+	}
+	runner, err := git.NewRunner(dirs, private)
+	if err != nil {
+		return nil, err
+	}
+	s.serial++
+	return &Repo{
+		dirs: dirs, facts: facts, stamp: stamp, private: private,
+		git: runner, objects: catfile.NewPool(runner, idleLifetime), caches: &s.caches, serial: s.serial,
+	}, nil
+}
