@@ -11,7 +11,7 @@ import (
 // resetModes undoes whatever a full-screen program may have switched on.
 const resetModes = "\x18" + // abandon a half-written sequence
 	"\x1b[?2026l" + // synchronised output, which holds back everything below
-	"\x1b[<u\x1b[>4m" + // kitty's and xterm's keyboard protocols; kitty's is kept for each screen
+	"\x1b[<u\x1b[>4;0m\x1b[?9001l" + // the keyboard protocols of kitty, which is kept for each screen, xterm and Windows
 	"\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l" + // mouse
 	"\x1b[?1004l\x1b[?2004l" + // focus reports, bracketed paste
 	"\x1b[?1l\x1b>" + // application cursor keys and keypad
