@@ -1,0 +1,155 @@
+// Package app is the life of a window: start-up, the one loop that everything runs on, and the end.
+package app
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"code-browser/cb-view/internal/canvas"
+	"code-browser/cb-view/internal/effect"
+	"code-browser/cb-view/internal/input"
+	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/terminal"
+	"code-browser/cb-view/internal/window"
+	"code-browser/cb-view/internal/workspace"
+	"code-browser/lib/api"
+	"code-browser/lib/launch"
+	"code-browser/lib/openargs"
+	"code-browser/lib/profile"
+	"code-browser/lib/wire"
+)
+
+const (
+	// patience is how long keys and frames wait for urgent work. After it the window shows what it has.
+	patience = 200 * time.Millisecond
+	// frameTime is the longest that a stream of events can put off a frame.
+	frameTime = 16 * time.Millisecond
+)
+
+type app struct {
+	session *launch.Session
+	run     *effect.Runner
+	space   *workspace.Workspace
+	window  *window.Window
+	term    *terminal.Terminal
+	frame   canvas.Frame
+	look    look
+	title   string
+
+	done bool
+	err  error
+}
+
+// Run shows a window until the user quits, the terminal goes or ctx ends.
+func Run(ctx context.Context, p profile.Profile, req openargs.Request) error {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
+	defer stop()
+	a := &app{run: effect.NewRunner(ctx), title: string(req.Repo)}
+	a.session = launch.Connect(p, api.Lease{Kind: "window", PID: os.Getpid(), Title: a.title})
+	defer a.session.Close()
+	a.space = workspace.New(a.session.Client(), a.run)
+	a.open(req)
+	a.window = window.New(a, a.session.Client(), a.run, a.space)
+
+	// Most mistakes show within a few milliseconds, and are then reported without the screen ever being taken over.
+	select {
+	case callback := <-a.run.Callbacks():
+		callback()
+	case <-time.After(patience):
+	}
+	if a.done {
+		return a.err
+	}
+	var err error
+	if a.term, err = terminal.Open(); err != nil {
+		return err
+	}
+	defer a.term.Close()
+	a.look.choose(req.Theme, a.term.Depth())
+	a.loop(ctx)
+	return a.err
+}
+
+func (a *app) open(req openargs.Request) {
+	opening := workspace.Opening{OpenParams: req.OpenParams, Start: intent.Place{Path: req.File, Line: req.Line}, Typed: true}
+	a.space.Open(opening, func(err error) {
+		switch {
+		case err == nil:
+		case req.Welcome && !a.space.IsOpen() && wire.CodeOf(err) == wire.NotFound:
+			a.window.Welcome()
+			a.space.Say(err.Error())
+		default:
+			a.done, a.err = true, err
+		}
+	})
+}
+
+// loop takes input and the results of effects, and draws when both have run dry.
+func (a *app) loop(ctx context.Context) {
+	var impatient <-chan time.Time // set while urgent work is waited for
+	waited, stale, drawn := false, true, time.Now()
+	for !a.done {
+		events := a.term.Events()
+		switch {
+		case !a.run.Urgent():
+			impatient, waited = nil, false
+		case impatient == nil && !waited:
+			impatient = time.After(patience)
+		}
+		if impatient != nil {
+			events = nil
+		} else if stale && (len(events)+len(a.run.Callbacks()) == 0 || time.Since(drawn) > frameTime) {
+			a.draw()
+			stale, drawn = false, time.Now()
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-impatient:
+			impatient, waited = nil, true
+		case callback := <-a.run.Callbacks():
+			callback()
+			a.window.Update()
+		case event := <-events:
+			a.handle(event)
+		}
+		stale = true
+	}
+}
+
+func (a *app) handle(event input.Event) {
+	switch event := event.(type) {
+	case input.Hangup:
+		a.done = true
+	case input.Resize:
+	case input.Background:
+		a.look.report(event.Color)
+	case input.Key:
+		// An escape with a key hard on its heels arrives as that key with alt.
+		if key, ok := strings.CutPrefix(string(event), "alt-"); ok && !a.window.Takes(event) {
+			a.window.Handle(input.Key("esc"))
+			event = input.Key(key)
+		}
+		a.window.Handle(event)
+	default:
+		a.window.Handle(event)
+	}
+}
+
+func (a *app) draw() {
+	a.window.Draw(a.frame.Reset(a.term.Size()), a.look.theme)
+	a.term.Show(&a.frame)
+	a.space.Drawn()
+	if a.space.IsOpen() {
+		subject := a.space.Subject
+		if title := string(subject.Repo.Location) + " " + subject.Head.Label; title != a.title {
+			a.title = title
+			a.session.Retitle(title)
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package code
+
+import (
+	"code-browser/cb-view/internal/doc"
+	"code-browser/cb-view/internal/input"
+	"code-browser/cb-view/internal/intent"
+)
+
+// sidewaysStep is how many cells one turn of the wheel scrolls.
+const sidewaysStep = 8
+
+// Mouse takes a mouse event at a position in the pane.
+func (p *Pane) Mouse(m input.Mouse) intent.Intent {
+	if p.layout.Len() == 0 || p.height == 0 {
+		return nil
+	}
+	p.settle()
+	m = m.From(0, p.titleHeight)
+	switch m.Action {
+	case input.WheelUp, input.WheelDown:
+		p.scroll(m.Scroll())
+	case input.WheelLeft:
+		p.left = max(p.left-sidewaysStep, 0)
+	case input.WheelRight:
+		if !p.opts.Wrap {
+			p.left += sidewaysStep
+		}
+	case input.Click:
+		p.click(m)
+	case input.Drag:
+		p.drag(m)
+	}
+	return nil
+}
+
+func (p *Pane) click(m input.Mouse) {
+	if p.onBar = m.X >= p.width; p.onBar || m.Y < 0 {
+		p.drag(m)
+		return
+	}
+	p.anchor, p.cursor.side = -1, doc.Head
+	if m.X < p.column(doc.Head).x {
+		p.cursor.side = doc.Base
+	}
+	p.point(m)
+	column := p.column(p.cursorLine().side)
+	if onMark := m.X-column.x >= column.gutter-3 && m.X-column.x < column.gutter; onMark || p.layout.Row(p.cursor.row).Folded > 0 {
+		p.activate()
+	}
+}
+
+func (p *Pane) drag(m input.Mouse) {
+	if p.onBar {
+		p.moveToRow(m.Y * p.layout.Len() / p.height)
+		p.placeAt(p.height / 2)
+		return
+	}
+	from := p.cursor.row
+	if p.point(m); p.anchor < 0 && p.cursor.row != from {
+		p.anchor = from
+	}
+	if m.Y < 0 || m.Y >= p.height {
+		p.follow()
+	}
+}
+
+// point puts the cursor on the glyph under the mouse.
+func (p *Pane) point(m input.Mouse) {
+	at := p.advance(p.top, m.Y)
+	p.cursor.row, p.cursor.offset = at.row, 0
+	if p.layout.Row(at.row).Folded > 0 {
+		return
+	}
+	id := p.cursorLine()
+	column, pieces := p.column(id.side), p.pieces(id)
+	piece := min(at.piece, len(pieces)-1)
+	offset := max(p.cursorText().AtCell(p.origin(id, piece)+m.X-column.x-column.gutter).Offset, pieces[piece].Offset)
+	if piece+1 < len(pieces) {
+		offset = min(offset, pieces[piece+1].Offset-1)
+	}
+	p.moveToOffset(offset)
+}

@@ -1,0 +1,148 @@
+// Package source reads documents and file lists from the services. Its functions block, so they run as effects.
+package source
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"code-browser/cb-view/internal/doc"
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+// A Source reads one subject.
+type Source struct {
+	Client  *wire.Client
+	Subject api.Subject
+}
+
+// Reading says how to read a file.
+type Reading struct {
+	IgnoreWhitespace bool
+	// Insist reads a file that would otherwise get a notice because it is generated or binary.
+	Insist bool
+}
+
+// Head names the subject's head.
+func (s Source) Head() api.RevParams {
+	return api.RevParams{Repo: s.Subject.Repo.Location, Rev: s.Subject.Head.Commit}
+}
+
+// Changes lists the changed files, with their line counts if asked.
+func (s Source) Changes(ctx context.Context, stat bool) ([]api.Change, error) {
+	if s.Subject.Browsing() {
+		return nil, nil
+	}
+	changes, _, err := api.GitChanged.Collect(ctx, s.Client, api.ChangedParams{RangeParams: s.Subject.Range(), Stat: stat})
+	return changes, err
+}
+
+// Tree lists the head's paths.
+func (s Source) Tree(ctx context.Context) ([]api.Path, error) {
+	var paths []api.Path
+	_, err := api.GitTree.Call(ctx, s.Client, s.Head(), func(entry api.TreeEntry) error {
+		paths = append(paths, entry.Path)
+		return nil
+	})
+	return paths, err
+}
+
+// File describes a path.
+func (s Source) File(ctx context.Context, path api.Path) (api.File, error) {
+	return api.GitFile.Call(ctx, s.Client, api.FileParams{RangeParams: s.Subject.Range(), Path: path})
+}
+
+// Read returns a file's document. What goes wrong becomes its notice, so one bad file never stops a review.
+func (s Source) Read(ctx context.Context, file api.File, how Reading) *doc.Doc {
+	d, err := s.read(ctx, file, how)
+	if err != nil {
+		return doc.Failed(file, err)
+	}
+	return d
+}
+
+// ReadPath is File and then Read.
+func (s Source) ReadPath(ctx context.Context, path api.Path, how Reading) (*doc.Doc, error) {
+	file, err := s.File(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return s.Read(ctx, file, how), nil
+}
+
+func (s Source) read(ctx context.Context, file api.File, how Reading) (*doc.Doc, error) {
+	if notice := doc.FileNotice(file, how.Insist); notice != nil {
+		return doc.Withheld(file, notice), nil
+	}
+	// The comparison runs beside the reading of the two sides, and is dropped if they turn out not to be shown.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var hunks []api.Hunk
+	var comparing errgroup.Group
+	oneSided := file.OldMode == "" || file.NewMode == "" || file.OldMode == api.ModeSubmodule || file.NewMode == api.ModeSubmodule
+	if file.OldBlob != file.NewBlob && !oneSided {
+		comparing.Go(func() (err error) {
+			hunks, _, err = api.GitHunks.Collect(ctx, s.Client, api.HunksParams{
+				FileParams:       api.FileParams{RangeParams: s.Subject.Range(), Path: file.Path},
+				IgnoreWhitespace: how.IgnoreWhitespace,
+			})
+			return err
+		})
+	}
+	sides, err := s.sides(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	if notice := doc.ContentNotice(file, sides, how.Insist); notice != nil {
+		return doc.Withheld(file, notice), nil
+	}
+	if err := comparing.Wait(); err != nil {
+		return nil, err
+	}
+	if file.OldBlob != file.NewBlob && oneSided {
+		hunks = replacement(sides[doc.Base].Lines.Len(), sides[doc.Head].Lines.Len())
+	}
+	d, err := doc.New(file, sides, hunks)
+	if err == nil && how.IgnoreWhitespace && file.OldBlob != file.NewBlob && len(hunks) == 0 && !oneSided {
+		d.Labels = append(d.Labels, "only whitespace changed")
+	}
+	return d, err
+}
+
+// replacement returns the hunks that swap all of one side for all of the other.
+func replacement(oldLines, newLines int) []api.Hunk {
+	if oldLines+newLines == 0 {
+		return nil
+	}
+	return []api.Hunk{{OldStart: min(oldLines, 1), OldLines: oldLines, NewStart: min(newLines, 1), NewLines: newLines}}
+}
+
+func (s Source) sides(ctx context.Context, file api.File) (sides [2]doc.Content, err error) {
+	if file.OldBlob == file.NewBlob {
+		content, err := s.content(ctx, file.NewMode, file.NewBlob, file.NewSize)
+		return [2]doc.Content{content, content}, err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		sides[doc.Head], err = s.content(ctx, file.NewMode, file.NewBlob, file.NewSize)
+		return err
+	})
+	group.Go(func() (err error) {
+		sides[doc.Base], err = s.content(ctx, file.OldMode, file.OldBlob, file.OldSize)
+		return err
+	})
+	err = group.Wait()
+	return sides, err
+}
+
+func (s Source) content(ctx context.Context, mode api.Mode, blob string, size int64) (doc.Content, error) {
+	switch mode {
+	case "":
+		return doc.Decode(nil), nil
+	case api.ModeSubmodule:
+		return doc.Decode([]byte("submodule at commit " + blob)), nil
+	}
+	bytes, _, err := api.GitBlob.Collect(ctx, s.Client, api.BlobParams{Repo: s.Subject.Repo.Location, Blob: blob}, int(max(size, 0)))
+	return doc.Decode(bytes), err
+}

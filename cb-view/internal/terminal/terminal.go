@@ -1,0 +1,192 @@
+// Package terminal is the real terminal: it takes it over, shows frames, reads input and gives it back.
+package terminal
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+	"github.com/gdamore/tcell/v2/terminfo"
+
+	"code-browser/cb-view/internal/canvas"
+	"code-browser/cb-view/internal/input"
+	"code-browser/cb-view/internal/theme"
+)
+
+// A Terminal is the controlling terminal, in use as a full screen.
+type Terminal struct {
+	screen tcell.Screen
+	tty    *askingTty
+	events chan input.Event
+	shown  canvas.Frame
+}
+
+// Open takes over the terminal and asks it for its background colour. The answer comes as an event.
+func Open() (*Terminal, error) {
+	info, err := describe(os.Getenv("TERM"), os.Getenv("TMUX") != "")
+	if err != nil {
+		return nil, err
+	}
+	device, err := tcell.NewDevTty()
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the terminal: %w; run cb from an interactive shell", err)
+	}
+	t := &Terminal{tty: newAskingTty(device), events: make(chan input.Event, 64)}
+	tcell.SetEncodingFallback(tcell.EncodingFallbackASCII)
+	if t.screen, err = tcell.NewTerminfoScreenFromTtyTerminfo(t.tty, info); err == nil {
+		err = t.screen.Init()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the terminal: %w", err)
+	}
+	// The linux console prints what it does not understand.
+	if !strings.HasPrefix(info.Name, "linux") {
+		t.tty.askBackground()
+	} else {
+		t.tty.answer(tcell.ColorDefault)
+	}
+	for r, plain := range asciiFallbacks {
+		t.screen.RegisterRuneFallback(r, plain)
+	}
+	t.screen.EnableMouse(tcell.MouseDragEvents)
+	t.screen.EnablePaste()
+	go t.pump()
+	return t, nil
+}
+
+// asciiFallbacks stand in for the window's own symbols where the locale is not UTF-8.
+var asciiFallbacks = map[rune]string{
+	'−': "-", '▔': "-", '▁': "_", '▾': "v", '▸': ">", '…': "~", '⋯': "~", '›': ">", '‹': "<", '←': "<", '→': ">",
+	'╭': "+", '╮': "+", '╰': "+", '╯': "+", '┃': "#", '▐': "|", '·': "-", '×': "x", '↑': "^", '↓': "v",
+}
+
+// describe uses only tcell's built-in descriptions. For any other name tcell would run infocmp from PATH, which costs
+// a process on every start; terminals with unknown names all follow xterm.
+func describe(name string, inTmux bool) (*terminfo.Terminfo, error) {
+	switch {
+	case name == "" || name == "dumb":
+		return nil, errors.New("this terminal cannot draw a screen; set TERM, for example to xterm-256color")
+	case inTmux && (strings.HasPrefix(name, "screen") || name == "tmux"):
+		name = "tmux-256color"
+	}
+	if info, err := terminfo.LookupTerminfo(name); err == nil {
+		return info, nil
+	}
+	return terminfo.LookupTerminfo("xterm-256color")
+}
+
+// Events delivers input in order. None is dropped, however long it waits.
+func (t *Terminal) Events() <-chan input.Event { return t.events }
+
+// pump queues without bound, because tcell cannot suspend or finish while an event waits to be taken.
+func (t *Terminal) pump() {
+	raw := make(chan tcell.Event)
+	go t.screen.ChannelEvents(raw, nil)
+	var queue []input.Event
+	var translate translator
+	for {
+		var out chan<- input.Event
+		var next input.Event
+		if len(queue) > 0 {
+			out, next = t.events, queue[0]
+		}
+		select {
+		case out <- next:
+			queue = queue[1:]
+		case color := <-t.tty.background:
+			queue = append(queue, input.Background{Color: color})
+		case event, open := <-raw:
+			if !open {
+				return
+			}
+			if translated := translate.event(event); translated != nil {
+				queue = append(queue, translated)
+			}
+		}
+	}
+}
+
+// Size returns the width and height in cells.
+func (t *Terminal) Size() (w, h int) { return t.screen.Size() }
+
+// Depth returns how many colours may be used. It honours NO_COLOR.
+func (t *Terminal) Depth() theme.Depth {
+	switch colors := t.screen.Colors(); {
+	case colors > 256:
+		return theme.TrueColor
+	case colors == 256:
+		return theme.Colors256
+	case colors >= 8:
+		return theme.Colors16
+	}
+	return theme.Mono
+}
+
+// Show puts a frame on the screen. Only the cells that differ from the last frame go to tcell, which measures each
+// one that it is given.
+func (t *Terminal) Show(frame *canvas.Frame) {
+	if frame.W != t.shown.W || frame.H != t.shown.H {
+		if t.shown.W != 0 {
+			t.screen.Clear()
+		}
+		t.shown.Reset(frame.W, frame.H)
+	}
+	for i, cell := range frame.Cells {
+		if cell == t.shown.Cells[i] {
+			continue
+		}
+		t.shown.Cells[i] = cell
+		if cell.Text != "" {
+			style := tcell.StyleDefault.Foreground(cell.Style.FG).Background(cell.Style.BG).Attributes(cell.Style.Attr)
+			t.screen.Put(i%frame.W, i/frame.W, cell.Text, style.Underline(cell.Style.Attr&tcell.AttrUnderline != 0))
+		}
+	}
+	t.screen.ShowCursor(frame.CursorX, frame.CursorY)
+	t.screen.Show()
+}
+
+// Repaint makes the next Show start from nothing, for when something else has written on the screen.
+func (t *Terminal) Repaint() {
+	t.screen.Clear()
+	t.screen.Sync()
+	t.shown = canvas.Frame{}
+}
+
+// Suspend gives the terminal back and stops the job, as Ctrl-Z does elsewhere. It returns when the job goes on.
+func (t *Terminal) Suspend() error {
+	return t.Lend(func() error {
+		resumed := make(chan os.Signal, 1)
+		signal.Notify(resumed, syscall.SIGCONT)
+		defer signal.Stop(resumed)
+		if err := syscall.Kill(0, syscall.SIGTSTP); err != nil {
+			return err
+		}
+		select {
+		case <-resumed:
+		case <-time.After(time.Second): // with no shell to resume it, the kernel does not stop a job at all
+		}
+		return nil
+	})
+}
+
+// Lend gives the terminal back while use runs.
+func (t *Terminal) Lend(use func() error) error {
+	t.tty.awaitAnswer()
+	if err := t.screen.Suspend(); err != nil {
+		return err
+	}
+	err := errors.Join(use(), t.screen.Resume())
+	t.Repaint()
+	return err
+}
+
+// Close restores the terminal.
+func (t *Terminal) Close() {
+	t.tty.awaitAnswer()
+	t.screen.Fini()
+}

@@ -1,0 +1,167 @@
+package window
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"code-browser/cb-view/internal/canvas"
+	"code-browser/cb-view/internal/command"
+	"code-browser/cb-view/internal/doc"
+	"code-browser/cb-view/internal/pane/code"
+	"code-browser/cb-view/internal/phrase"
+	"code-browser/cb-view/internal/theme"
+)
+
+// drawHeader says what is being compared and how large the change is.
+func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
+	r.Fill(" ", t.Bar)
+	r = r.Sub(1, 0, r.W-2, 1)
+	subject, files := w.space.Subject, w.space.Files()
+
+	var facts []canvas.Span
+	switch {
+	case subject.Browsing():
+		facts = []canvas.Span{{Text: "browsing", Style: t.Muted}}
+	case w.space.Listed():
+		facts = append([]canvas.Span{{Text: phrase.Count(len(files.Changed), "file") + "  "}}, t.Counts(files.Root.Added, files.Root.Deleted)...)
+	}
+	if w.space.Incomplete() {
+		facts = append(facts, canvas.Span{Text: "   list incomplete", Style: t.Error})
+	}
+	if w.space.Options.IgnoreWhitespace {
+		r = r.Right(canvas.Span{Text: "  ignoring whitespace", Style: t.Warning})
+	}
+
+	title := []canvas.Span{{Text: subject.Repo.Name + "   ", Style: canvas.Style{}.Bold()}}
+	if !subject.Browsing() {
+		title = append(title, canvas.Span{Text: subject.Base.Label, Style: t.Accent}, canvas.Span{Text: " ← ", Style: t.Muted})
+	}
+	title = append(title, canvas.Span{Text: subject.Head.Label, Style: t.Accent})
+	names := r.Sub(0, 0, min(canvas.Width(title...), r.W-canvas.Width(facts...)-3), 1)
+	names.Fit(title...)
+	w.onClick(names, func() { w.do(command.Call{ID: command.Compare}) })
+	r.Spans(names.W+3, facts...)
+}
+
+// drawStatus says where the cursor is, and gives the rest of the line to a message, the blame or the likeliest keys.
+func (w *Window) drawStatus(r canvas.Region, t *theme.Theme) {
+	message := canvas.Span{Text: w.space.Message.Text, Style: canvas.Style{}.Bold()}
+	if w.space.Message.Failed {
+		message.Style = t.Error
+	}
+	if w.welcome != nil || !w.space.IsOpen() {
+		r.From(1).Fit(message)
+		return
+	}
+	r.Fill(" ", t.Bar)
+	r = r.Sub(1, 0, r.W-2, 1)
+	if where := w.position(t); canvas.Width(where...)+canvas.Width(message) <= r.W {
+		r = r.Right(where...)
+	}
+	switch {
+	case message.Text != "":
+		r.Fit(message)
+	case w.space.Options.Blame && !w.sidebar.focused:
+		r.Fit(w.blame(t)...)
+	default:
+		w.drawHints(r, t)
+	}
+}
+
+func (w *Window) position(t *theme.Theme) (spans []canvas.Span) {
+	add := func(style canvas.Style, format string, args ...any) {
+		spans = append(spans, canvas.Span{Text: "   " + fmt.Sprintf(format, args...), Style: style})
+	}
+	if typed, _ := w.keys.Pending(); typed != "" {
+		add(t.Key, "%s", typed)
+	}
+	tab, files := w.space.Tab(), w.space.Files()
+	if tab.Pane != nil && w.space.Options.Find.Text != "" {
+		spans = append(spans, matchCount(tab.Pane, t))
+	}
+	if i, changed := files.Index(tab.Path); changed {
+		add(t.Muted, "file %d/%d", i+1, len(files.Changed))
+	}
+	if tab.Pane == nil {
+		return spans
+	}
+	if hunks := len(tab.Pane.Doc().Hunks); hunks > 0 {
+		add(t.Muted, "change %d/%d", tab.Pane.Change(), hunks)
+	}
+	if place := tab.Place(); place.Side == doc.Base {
+		add(canvas.Style{}, "base %d:%d", place.Line, place.Column)
+	} else if place.Line > 0 {
+		add(canvas.Style{}, "%d:%d", place.Line, place.Column)
+	}
+	return spans
+}
+
+func matchCount(pane *code.Pane, t *theme.Theme) canvas.Span {
+	index, count := pane.Match()
+	if count == 0 {
+		return canvas.Span{Text: "   no match", Style: t.Warning}
+	}
+	return canvas.Span{Text: fmt.Sprintf("   match %d/%d", index, count), Style: t.Warning}
+}
+
+func (w *Window) blame(t *theme.Theme) []canvas.Span {
+	switch blame, err := w.space.Blame(); {
+	case err != nil:
+		return []canvas.Span{{Text: "No blame: " + err.Error(), Style: t.Muted}}
+	case blame == nil:
+		return []canvas.Span{{Text: "Blaming…", Style: t.Muted}}
+	default:
+		return []canvas.Span{
+			{Text: phrase.Commit(blame.Commit), Style: t.Accent},
+			{Text: " " + blame.Author + ", " + phrase.Ago(blame.Date, time.Now()) + "  ", Style: t.Muted}, {Text: blame.Subject},
+		}
+	}
+}
+
+type hint struct {
+	id   command.ID
+	text string
+}
+
+// hints returns the keys that are most likely to be wanted next, the likeliest first.
+func (w *Window) hints() []hint {
+	pane := w.space.Tab().Pane
+	switch {
+	case w.sidebar.focused:
+		return []hint{{command.Activate, "open"}, {command.Focus, "code"}, {command.ChangedOnly, "changed only"}, {command.NewTab, "new tab"}}
+	case pane == nil:
+		return nil
+	case pane.Selecting():
+		return []hint{{command.Copy, "copy"}, {command.CopyAddress, "copy address"}, {command.Close, "cancel"}}
+	case w.sidebar.onResults:
+		return []hint{{command.NextResult, "next result"}, {command.PreviousResult, "previous"}, {command.Close, "close"}}
+	case w.space.Options.Find.Text != "":
+		return []hint{{command.FindNext, "next"}, {command.FindPrevious, "previous"}, {command.Close, "clear"}}
+	case w.space.Subject.Browsing():
+		return []hint{{command.Compare, "compare"}, {command.FindFile, "find file"}, {command.Focus, "files"}, {command.Search, "search"}}
+	}
+	removed := "removed"
+	if hidden := pane.Hidden(); hidden > 0 {
+		removed = phrase.Number(hidden) + " removed"
+	}
+	return []hint{
+		{command.NextChange, "next"}, {command.Removed, removed}, {command.Focus, "files"}, {command.NextFile, "next file"},
+		{command.Fold, "fold"}, {command.Split, "side by side"}, {command.Omnibar, "commands"},
+	}
+}
+
+// drawHints draws as many hints as fit, and always the one for help. Each can be clicked.
+func (w *Window) drawHints(r canvas.Region, t *theme.Theme) {
+	help := hint{command.Help, "help"}
+	width := func(h hint) int { return canvas.Width(t.Hint(h.id.Key(), h.text)...) }
+	hints, room := w.hints(), r.W-width(help)+3
+	if cut := slices.IndexFunc(hints, func(h hint) bool { room -= width(h); return room < 0 }); cut >= 0 {
+		hints = hints[:cut]
+	}
+	for _, h := range append(hints, help) {
+		end := r.Spans(0, t.Hint(h.id.Key(), h.text)...)
+		w.onClick(r.Sub(0, 0, end-2, 1), func() { w.do(command.Call{ID: h.id}) })
+		r = r.From(end)
+	}
+}

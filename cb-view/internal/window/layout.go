@@ -1,0 +1,142 @@
+package window
+
+import (
+	"path"
+	"slices"
+
+	"code-browser/cb-view/internal/canvas"
+	"code-browser/cb-view/internal/input"
+	"code-browser/cb-view/internal/theme"
+)
+
+// A zone is a part of the screen and what the mouse does there. Positions are from its corner.
+type zone struct {
+	canvas.Rect
+	handle func(input.Mouse)
+}
+
+func (w *Window) zone(r canvas.Region, handle func(input.Mouse)) {
+	w.zones = append(w.zones, zone{r.Rect, handle})
+}
+
+func (w *Window) onClick(r canvas.Region, do func()) {
+	w.zone(r, func(m input.Mouse) {
+		if m.Action == input.Click {
+			do()
+		}
+	})
+}
+
+func (w *Window) mouse(m input.Mouse) {
+	target := w.grab
+	if m.Action != input.Drag {
+		target = zone{}
+		for _, z := range slices.Backward(w.zones) {
+			if z.Contains(m.X, m.Y) {
+				target = z
+				break
+			}
+		}
+		w.grab = target
+	}
+	if target.handle != nil {
+		target.handle(m.From(target.X, target.Y))
+	}
+}
+
+// Draw lays the window out on a screen.
+func (w *Window) Draw(screen canvas.Region, t *theme.Theme) {
+	w.width, w.zones = screen.W, w.zones[:0]
+	body := screen.Sub(0, 1, screen.W, screen.H-2)
+	switch {
+	case w.welcome != nil:
+		w.drawPane(w.welcome, body, t, false)
+	case w.space.IsOpen():
+		w.drawHeader(screen.Row(0), t)
+		if width := w.sidebarWidth(); width > 0 {
+			w.drawSidebar(body.Sub(0, 0, width, body.H), t)
+			body = body.From(width)
+		}
+		w.drawCode(body.Below(w.drawTabs(body.Row(0), t)), t)
+	}
+	w.drawStatus(screen.Row(screen.H-1), t)
+	if w.dialog != nil {
+		w.dialog.Draw(screen, t)
+	} else {
+		w.drawPendingKeys(screen.Sub(0, 0, screen.W, screen.H-1), t)
+	}
+}
+
+func (w *Window) drawPane(p pane, r canvas.Region, t *theme.Theme, inSidebar bool) {
+	p.Draw(r, t, w.dialog == nil && w.sidebar.focused == inSidebar)
+	w.zone(r, func(m input.Mouse) {
+		if m.Action == input.Click {
+			w.sidebar.focused = inSidebar
+		}
+		w.fulfil(p.Mouse(m))
+	})
+}
+
+func (w *Window) drawCode(r canvas.Region, t *theme.Theme) {
+	note := "There are no files here"
+	switch tab := w.space.Tab(); {
+	case tab.Pane != nil:
+		w.drawPane(tab.Pane, r, t, false)
+		return
+	case tab.Path != "":
+		note = "Reading " + string(tab.Path) + "…"
+	case w.space.Opening():
+		note = "Reading the change…"
+	}
+	r.Centred([]canvas.Span{{Text: note, Style: t.Muted}})
+}
+
+// drawTabs draws the strip of tabs if there are several, and returns its height.
+func (w *Window) drawTabs(r canvas.Region, t *theme.Theme) int {
+	const maxTitle = 28
+	tabs, current := w.space.Tabs()
+	if len(tabs) == 1 {
+		return 0
+	}
+	width := func(i int) int {
+		return min(canvas.Width(canvas.Span{Text: path.Base(string(tabs[i].Path))}), maxTitle) + 4
+	}
+	first, used := current, width(current)
+	for ; first > 0 && used+width(first-1) < r.W; first-- {
+		used += width(first - 1)
+	}
+	for i := first; i < len(tabs) && r.W > 0; i++ {
+		cell, title := r.Sub(0, 0, width(i), 1), canvas.Span{Text: path.Base(string(tabs[i].Path)), Style: t.Muted}
+		if i == current {
+			cell.Fill(" ", t.Chosen)
+			title.Style = canvas.Style{}.Bold()
+		}
+		cell.Sub(1, 0, width(i)-4, 1).FitMiddle(title)
+		cross := width(i) - 2
+		cell.Text(cross, "×", t.Faint)
+		w.zone(cell, func(m input.Mouse) {
+			switch open, _ := w.space.Tabs(); {
+			case i >= len(open): // closed since it was drawn
+			case m.Action == input.MiddleClick || m.Action == input.Click && m.X == cross:
+				w.space.CloseTab(i)
+			case m.Action == input.Click:
+				w.space.SelectTab(i)
+			}
+		})
+		r = r.From(width(i))
+	}
+	return 1
+}
+
+// drawPendingKeys lists the commands that the next key can complete.
+func (w *Window) drawPendingKeys(r canvas.Region, t *theme.Theme) {
+	const width = 38
+	typed, next := w.keys.Pending()
+	if len(next) == 0 {
+		return
+	}
+	inside := r.Sub(r.W-width-1, r.H-len(next)-2, width, len(next)+2).Box(typed, t.Faint, t.Key)
+	for y, c := range next {
+		inside.Row(y).From(1).Fit(canvas.Span{Text: c.Bindings()[0], Style: t.Key}, canvas.Span{Text: "  " + c.Help})
+	}
+}

@@ -1,0 +1,154 @@
+// Package window is the root of the screen. It holds the layout, the focus and the open dialog, and passes events
+// and intents between the panes and the workspace.
+package window
+
+import (
+	"context"
+
+	"code-browser/cb-view/internal/ask"
+	"code-browser/cb-view/internal/canvas"
+	"code-browser/cb-view/internal/command"
+	"code-browser/cb-view/internal/effect"
+	"code-browser/cb-view/internal/field"
+	"code-browser/cb-view/internal/input"
+	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/pane/files"
+	"code-browser/cb-view/internal/pane/results"
+	"code-browser/cb-view/internal/pane/welcome"
+	"code-browser/cb-view/internal/theme"
+	"code-browser/cb-view/internal/workspace"
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+// A Host is what the window needs from the program around it.
+type Host interface {
+	// Copy puts text on the clipboard.
+	Copy(text string)
+	// Do carries out the commands that are about the terminal or the process.
+	Do(command.ID)
+}
+
+// A pane is a part of the screen that can have the focus.
+type pane interface {
+	Do(command.Call) (intent.Intent, bool)
+	Mouse(input.Mouse) intent.Intent
+	Draw(r canvas.Region, t *theme.Theme, focused bool)
+}
+
+// A dialog takes all input while it is open, and places itself on the screen.
+type dialog interface {
+	Handle(input.Event) intent.Intent
+	Draw(screen canvas.Region, t *theme.Theme)
+}
+
+// A Window is one terminal's view.
+type Window struct {
+	host   Host
+	client *wire.Client
+	run    *effect.Runner
+	space  *workspace.Workspace
+	keys   *command.Keymap
+
+	files   *files.Pane
+	results *results.Pane // nil until there has been a search
+	welcome *welcome.Pane // set while it covers the rest
+	dialog  dialog
+	sidebar sidebar
+
+	width int
+	zones []zone // what the mouse can hit in the last frame, the topmost last
+	grab  zone   // what was clicked last, and so gets drags
+	shown api.RangeParams
+}
+
+// New returns a window on a workspace.
+func New(host Host, client *wire.Client, run *effect.Runner, space *workspace.Workspace) *Window {
+	return &Window{host: host, client: client, run: run, space: space, keys: command.NewKeymap(), files: files.New()}
+}
+
+// Handle takes a key, a paste or a mouse event.
+func (w *Window) Handle(event input.Event) {
+	key, isKey := event.(input.Key)
+	if isKey {
+		w.space.Message = workspace.Message{}
+	}
+	switch m, isMouse := event.(input.Mouse); {
+	case key == "ctrl-z":
+		w.host.Do(command.Suspend)
+	case w.dialog != nil:
+		w.fulfil(w.dialog.Handle(event))
+	case isMouse:
+		w.mouse(m)
+	case isKey:
+		if call, ok := w.keys.Press(key); ok {
+			w.do(call)
+		}
+	}
+	w.Update()
+}
+
+// Takes reports whether a key with alt means something as it is.
+func (w *Window) Takes(key input.Key) bool {
+	return w.keys.Binds(key) || w.dialog != nil && field.Edits(key)
+}
+
+// Update passes on whatever an event or an effect has changed.
+func (w *Window) Update() {
+	if d, ok := w.dialog.(interface{ Poll() intent.Intent }); ok {
+		w.fulfil(d.Poll())
+	}
+	if !w.space.IsOpen() {
+		return
+	}
+	if subject := w.space.Subject.Range(); subject != w.shown {
+		w.files.Reset()
+		w.shown, w.results, w.sidebar.onResults = subject, nil, false
+	}
+	w.files.Show(w.space.Files(), w.space.Tab().Path)
+}
+
+// focused returns the pane that gets commands first, or nil while a file is being read.
+func (w *Window) focused() pane {
+	switch {
+	case w.welcome != nil:
+		return w.welcome
+	case !w.space.IsOpen():
+		return nil
+	case w.sidebar.focused:
+		return w.sidePane()
+	case w.space.Tab().Pane != nil:
+		return w.space.Tab().Pane
+	}
+	return nil
+}
+
+func (w *Window) sidePane() pane {
+	if w.sidebar.onResults {
+		return w.results
+	}
+	return w.files
+}
+
+func (w *Window) asker() ask.Asker { return ask.Asker{Run: w.run, Workspace: w.space} }
+
+// Welcome covers the window with the recent repositories.
+func (w *Window) Welcome() {
+	screen, client := &welcome.Pane{}, w.client
+	w.welcome = screen
+	effect.Run(w.run, effect.Job{Key: "recent", Urgent: true},
+		func(ctx context.Context) ([]api.Recent, error) {
+			recent, _, err := api.GitRecent.Collect(ctx, client, wire.None{})
+			return recent, err
+		},
+		func(recent []api.Recent, err error) {
+			screen.SetRecent(recent)
+			w.report(err)
+		})
+}
+
+func (w *Window) report(err error) {
+	if err != nil {
+		w.space.Fail(err)
+	}
+}

@@ -1,0 +1,191 @@
+package workspace
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"code-browser/cb-view/internal/changeset"
+	"code-browser/cb-view/internal/doc"
+	"code-browser/cb-view/internal/effect"
+	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/phrase"
+	"code-browser/cb-view/internal/source"
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+const (
+	openJob = "open"
+	// maxSkipped is how many generated files are passed over in search of one to start on.
+	maxSkipped = 20
+)
+
+// An Opening is a request to look at a subject.
+type Opening struct {
+	api.OpenParams
+	// Start is where to begin. With no Path, or one that the subject lacks, the first changed file is shown.
+	Start intent.Place
+	// Typed marks a Start that the user typed: it may be relative to the opened directory, and it must exist.
+	Typed bool
+}
+
+// opened is what the first screen of a subject needs.
+type opened struct {
+	listing
+	doc   *doc.Doc // nil if there are no files
+	start intent.Place
+}
+
+// Open replaces the subject, unless the new one cannot be resolved. It calls done when the first file is in its tab.
+func (w *Workspace) Open(opening Opening, done func(error)) {
+	opening.Remember = true
+	client, how := w.client, source.Reading{IgnoreWhitespace: w.Options.IgnoreWhitespace}
+	effect.Stream(w.run, effect.Job{Key: openJob, Urgent: true},
+		func(ctx context.Context, resolved func(api.Subject) error) (opened, error) {
+			subject, err := api.GitOpen.Call(ctx, client, opening.OpenParams)
+			if err == nil {
+				err = resolved(subject)
+			}
+			if err != nil {
+				return opened{}, err
+			}
+			return firstScreen(ctx, source.Source{Client: client, Subject: subject}, opening, how)
+		},
+		func(subject api.Subject) { w.begin(subject, opening.OpenParams) },
+		func(first opened, err error) {
+			if err == nil && first.files != nil {
+				w.listing = first.listing
+			}
+			if err == nil && first.doc != nil {
+				w.Tab().Path = first.doc.Path
+				w.present(w.Tab(), w.shelf.put(first.doc, how), target{Place: first.start})
+			}
+			done(err)
+		})
+}
+
+// begin starts a session. In the same repository, the other tabs stay and are read again when they are visited.
+func (w *Workspace) begin(subject api.Subject, params api.OpenParams) {
+	w.run.Cancel(within)
+	next := &session{
+		Source: source.Source{Client: w.client, Subject: subject}, params: params,
+		listing: listing{files: changeset.New(nil, nil)}, tabs: []*Tab{{}},
+	}
+	if w.IsOpen() && w.Subject.Repo.Location == subject.Repo.Location {
+		next.tabs, next.current = w.tabs, w.current
+		for _, tab := range next.tabs {
+			tab.unload()
+		}
+		next.tabs[next.current].Path = ""
+	}
+	w.session, w.Message = next, Message{Text: subject.Notice}
+}
+
+// Opening reports whether a subject's first screen is on its way.
+func (w *Workspace) Opening() bool { return w.run.Running(openJob) }
+
+// Switch opens another subject at its first change, and calls done if that works.
+func (w *Workspace) Switch(params api.OpenParams, done func()) {
+	w.openOrFail(Opening{OpenParams: params}, done)
+}
+
+func (w *Workspace) openOrFail(opening Opening, done func()) {
+	w.Open(opening, func(err error) {
+		if err != nil {
+			w.Fail(err)
+			return
+		}
+		done()
+	})
+}
+
+// StopComparing browses the head's commit from the same place.
+func (w *Workspace) StopComparing() {
+	if w.Subject.Browsing() {
+		w.Say("Nothing is being compared")
+		return
+	}
+	head := w.Subject.Head
+	params := api.OpenParams{Repo: w.Subject.Repo.Location, Head: head.Commit, Browse: true}
+	// The commit is named by its id, in case the branch has moved. The branch is what shows, and what Reload follows.
+	w.openOrFail(Opening{OpenParams: params, Start: w.Tab().headPlace()}, func() {
+		w.Subject.Head, w.Subject.Base, w.params.Head = head, head, head.Label
+	})
+}
+
+// Reload resolves the subject's branches again and stays in place.
+func (w *Workspace) Reload() {
+	before := w.Subject.Range()
+	w.openOrFail(Opening{OpenParams: w.params, Start: w.Tab().headPlace()}, func() {
+		if w.Subject.Range() == before {
+			w.Say("Reloaded: nothing has moved")
+		} else {
+			w.Say("Reloaded: now at " + phrase.Commit(w.Subject.Head.Commit))
+		}
+	})
+}
+
+// firstScreen does as little as will show a file. When one is named, even the list of changes waits.
+func firstScreen(ctx context.Context, src source.Source, opening Opening, how source.Reading) (first opened, err error) {
+	for _, path := range candidates(src.Subject.Repo, opening) {
+		if first.doc, err = src.ReadPath(ctx, path, how); err == nil {
+			first.start = opening.Start
+			return first, nil
+		}
+	}
+	if err != nil && (opening.Typed || wire.CodeOf(err) != wire.NotFound) {
+		return first, err
+	}
+	if first.listing, err = first.next(ctx, src); err == nil && len(first.changes) == 0 {
+		first.listing, err = first.next(ctx, src)
+	}
+	if err != nil {
+		return first, err
+	}
+	if file, ok, err := firstFile(ctx, src, first.files); err != nil {
+		return first, err
+	} else if ok {
+		first.doc = src.Read(ctx, file, how)
+	}
+	return first, nil
+}
+
+// candidates returns the paths that the start may mean, the likeliest first.
+func candidates(repo api.Repository, opening Opening) []api.Path {
+	name := string(opening.Start.Path)
+	switch {
+	case name == "":
+		return nil
+	case !opening.Typed:
+		return []api.Path{opening.Start.Path}
+	case filepath.IsAbs(name):
+		return []api.Path{api.Path(strings.TrimPrefix(path.Clean(name), string(repo.Location)+"/"))}
+	}
+	return slices.Compact([]api.Path{api.Path(path.Join(string(repo.Prefix), name)), api.Path(path.Clean(name))})
+}
+
+// firstFile picks the first change that a person wrote, or else the README, or else any file.
+func firstFile(ctx context.Context, src source.Source, files *changeset.Set) (file api.File, ok bool, err error) {
+	for _, node := range files.Changed[:min(len(files.Changed), maxSkipped)] {
+		if file, err = src.File(ctx, node.Path); err != nil || !file.Generated {
+			return file, true, err
+		}
+	}
+	choices := slices.Concat(files.Changed, files.Files)
+	if len(choices) == 0 {
+		return file, false, nil
+	}
+	choice := choices[0]
+	if i := slices.IndexFunc(files.Root.Children, isReadme); i >= 0 && len(files.Changed) == 0 {
+		choice = files.Root.Children[i]
+	}
+	file, err = src.File(ctx, choice.Path)
+	return file, true, err
+}
+
+func isReadme(n *changeset.Node) bool {
+	return !n.IsFolder() && strings.EqualFold(strings.TrimSuffix(n.Name, path.Ext(n.Name)), "readme")
+}

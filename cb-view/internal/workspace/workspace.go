@@ -1,0 +1,100 @@
+// Package workspace is what one window has open: a subject, its files, and tabs with their histories. It turns
+// requests into effects and keeps their answers. It draws nothing.
+package workspace
+
+import (
+	"code-browser/cb-view/internal/changeset"
+	"code-browser/cb-view/internal/effect"
+	"code-browser/cb-view/internal/pane/code"
+	"code-browser/cb-view/internal/source"
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+// within starts the key of every job that is about the open subject, and ends with it.
+const within = "subject/"
+
+// A Workspace belongs to the window's loop.
+type Workspace struct {
+	client *wire.Client
+	run    *effect.Runner
+
+	// Options apply to every tab.
+	Options Options
+	// Message is shown until the next key.
+	Message Message
+
+	*session // nil until a subject is open
+}
+
+// Options are the ways to look at a subject.
+type Options struct {
+	code.Options
+	IgnoreWhitespace, Blame bool
+}
+
+// A Message is something to tell the user.
+type Message struct {
+	Text   string
+	Failed bool
+}
+
+// A session is everything that is forgotten when the subject changes.
+type session struct {
+	source.Source
+	params api.OpenParams
+	listing
+	shelf       shelf
+	readAheadTo api.Path
+
+	tabs    []*Tab
+	current int
+}
+
+// A listing is what is known of a subject's files. It arrives in parts, the slowest last.
+type listing struct {
+	files      *changeset.Set
+	changes    []api.Change
+	tree       []api.Path
+	stage      stage
+	incomplete bool
+}
+
+// New returns a workspace with nothing open.
+func New(client *wire.Client, run *effect.Runner) *Workspace {
+	return &Workspace{client: client, run: run, Options: Options{Options: code.Options{Wrap: true, TabWidth: 4}}}
+}
+
+// IsOpen reports whether there is a subject. Most methods need one.
+func (w *Workspace) IsOpen() bool { return w.session != nil }
+
+// Files returns the subject's files, as far as they are known.
+func (w *Workspace) Files() *changeset.Set { return w.files }
+
+// Listed reports whether the changed files are known.
+func (w *Workspace) Listed() bool { return w.stage >= changesKnown }
+
+// Say shows a message.
+func (w *Workspace) Say(text string) { w.Message = Message{Text: text} }
+
+// Fail shows an error.
+func (w *Workspace) Fail(err error) { w.Message = Message{Text: err.Error(), Failed: true} }
+
+// SetOptions changes the options of every tab.
+func (w *Workspace) SetOptions(options Options) {
+	w.Options = options
+	if w.IsOpen() {
+		w.refresh()
+	}
+}
+
+// Drawn starts the work that was kept out of a frame's way: the rest of the listing, colours, blame and the next file.
+func (w *Workspace) Drawn() {
+	if !w.IsOpen() || w.run.Running(openJob) {
+		return
+	}
+	w.listMore()
+	w.colour()
+	w.blame()
+	w.readAhead()
+}
