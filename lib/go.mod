@@ -3,9 +3,11 @@ module code-browser/lib
 go 1.26
 
 require (
+	github.com/creack/pty v1.1.24
 	github.com/rivo/uniseg v0.4.7
 	github.com/spf13/cobra v1.10.2
 	golang.org/x/term v0.37.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (

@@ -39,7 +39,7 @@ type entry struct {
 	key
 	users, weight int // guarded by the cache
 
-	loading chan struct{} // held to read or set what follows
+	loading turn // held to read or set what follows
 	file    *file
 	err     error
 }
@@ -62,12 +62,10 @@ func (c *cache) open(ctx context.Context, blob api.BlobParams, path api.Path) (f
 
 // load fetches the blob unless another call has. Of the failures only the size is remembered, since it cannot change.
 func (e *entry) load(ctx context.Context, fetch Fetch, lang *language.Language) (*file, error) {
-	select {
-	case e.loading <- struct{}{}:
-		defer func() { <-e.loading }()
-	case <-ctx.Done():
+	if !e.loading.take(ctx) {
 		return nil, ctx.Err()
 	}
+	defer e.loading.pass()
 	if e.file != nil || wire.CodeOf(e.err) == wire.Limit {
 		return e.file, e.err
 	}
@@ -88,7 +86,7 @@ func (e *entry) load(ctx context.Context, fetch Fetch, lang *language.Language) 
 func (c *cache) enter(k key) *entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	e := &entry{key: k, loading: make(chan struct{}, 1)}
+	e := &entry{key: k, loading: newTurn()}
 	if i := slices.IndexFunc(c.entries, func(e *entry) bool { return e.key == k }); i >= 0 {
 		e = c.entries[i]
 		c.entries = slices.Delete(c.entries, i, i+1)

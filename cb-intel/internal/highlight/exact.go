@@ -27,7 +27,7 @@ type file struct {
 	lines    text.Lines
 	stuck    atomic.Bool // the lexer hung on it once, and is not given it again
 
-	// These belong to whoever has the Highlighter's turn.
+	// These belong to whoever has the turn to advance.
 	scanner *scanner
 	spent   time.Duration
 
@@ -63,15 +63,11 @@ func (h *Highlighter) exact(ctx context.Context, f *file, first, end int) [][]ap
 		if len(rows) >= end-1 {
 			return rows[first-1 : end-1]
 		}
-		if final || ctx.Err() != nil {
+		if final || ctx.Err() != nil || !h.advancing.take(ctx) {
 			return nil
 		}
-		select {
-		case h.turn <- struct{}{}:
-			h.advance(f, end-1)
-			<-h.turn
-		case <-ctx.Done():
-		}
+		h.advance(f, end-1)
+		h.advancing.pass()
 	}
 }
 

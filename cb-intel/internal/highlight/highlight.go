@@ -52,12 +52,31 @@ type Highlighter struct {
 	cache   *cache
 	limits  timeLimits
 	runaway func(language string)
-	turn    chan struct{} // held to advance any exact pass, so that together they take one core at most
+	// One guess and one exact pass run at a time. Chroma gives up on a pattern by the clock, so lexers that crowded
+	// each other out would get colours wrong.
+	guessing, advancing turn
 }
+
+// A turn is a lock whose waiters are served in order, and can be cancelled.
+type turn chan struct{}
+
+func newTurn() turn { return make(turn, 1) }
+
+// take reports false if ctx ends first.
+func (t turn) take(ctx context.Context) bool {
+	select {
+	case t <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (t turn) pass() { <-t }
 
 // New returns a Highlighter. It calls runaway if a lexer loops for ever, which only the end of the process can stop.
 func New(fetch Fetch, runaway func(language string)) *Highlighter {
-	return &Highlighter{cache: newCache(fetch), limits: defaultLimits, runaway: runaway, turn: make(chan struct{}, 1)}
+	return &Highlighter{cache: newCache(fetch), limits: defaultLimits, runaway: runaway, guessing: newTurn(), advancing: newTurn()}
 }
 
 // Highlight sends the colours of the lines that params ask for, as far as the blob has them.
@@ -90,8 +109,9 @@ func (h *Highlighter) colour(ctx context.Context, f *file, first, end int, send 
 		if f.behind(first) <= near {
 			block.Lines = h.exact(ctx, f, first, stop)
 		}
-		if block.Lines == nil && ctx.Err() == nil {
+		if block.Lines == nil && h.guessing.take(ctx) {
 			block.Lines = h.guess(ctx, f, first, stop)
+			h.guessing.pass()
 			guesses = append(guesses, block)
 		}
 		if err := ctx.Err(); err != nil {
