@@ -57,12 +57,14 @@ func (c *comparison) label() {
 	switch {
 	case c.head == "":
 		c.Title, c.Keys = "Compare: which head?", [][2]string{{"enter", "next"}, {"esc", "close"}}
+		c.Note = "counted from " + c.src.Subject.Repo.DefaultBranch
 	case c.exact:
 		c.Title = "Compare " + c.head + " with exactly which base?"
-		c.Keys = [][2]string{{"enter", "compare"}, {"tab", "from the merge base"}, {"esc", "close"}}
+		c.Note = "counted from the merge base"
+		c.Keys = [][2]string{{"enter", "compare"}, {"tab", "merge base"}, {"esc", "close"}}
 	default:
-		c.Title = "Compare " + c.head + " from its merge base with?"
-		c.Keys = [][2]string{{"enter", "compare"}, {"tab", "exactly"}, {"esc", "close"}}
+		c.Title, c.Note = "Compare "+c.head+" with which base?", ""
+		c.Keys = [][2]string{{"enter", "compare"}, {"tab", "exactly, not from the merge base"}, {"esc", "close"}}
 	}
 }
 
@@ -107,9 +109,10 @@ func listChoices(ctx context.Context, src source.Source, head string) (choices [
 		likeliest = src.Subject.Head.Label
 	}
 	choices = slices.DeleteFunc(choices, func(c choice) bool { return c.name == head })
-	if i := slices.IndexFunc(choices, func(c choice) bool {
+	isLikeliest := func(c choice) bool {
 		return strings.HasPrefix(c.name, likeliest) && (c.kind == "commit" || c.name == likeliest)
-	}); i > 0 {
+	}
+	if i := slices.IndexFunc(choices, isLikeliest); i > 0 {
 		first := choices[i]
 		choices = slices.Insert(slices.Delete(choices, i, i+1), 0, first)
 	}
@@ -137,16 +140,14 @@ func (c *comparison) filter(query string) {
 	if query != "" && !strings.Contains(query, " ") && !slices.ContainsFunc(c.shown, func(c choice) bool { return c.name == query }) {
 		c.offer(choice{name: query, kind: "revision", subject: "as typed"}, nil)
 	}
-	if c.Waiting, c.Note = c.Run.Running(choicesJob), ""; c.head == "" && c.src.Subject.Repo.DefaultBranch != "" {
-		c.Note = "counted from " + c.src.Subject.Repo.DefaultBranch
-	}
+	c.Waiting = c.Run.Running(choicesJob)
 	c.SetItems(c.items)
 }
 
 func (c *comparison) offer(choice choice, hits []int) {
 	c.shown = append(c.shown, choice)
 	c.items = append(c.items, picker.Item{
-		Label: fmt.Sprintf("%-16s", choice.name), Hits: hits, Detail: fmt.Sprintf("%-6s  %s", choice.kind, choice.subject),
+		Label: choice.name, Hits: hits, Detail: fmt.Sprintf("%-6s  %s", choice.kind, choice.subject),
 		Aside: c.counts[choice.name], Choose: func(bool) intent.Intent { return c.choose(choice.name) },
 	})
 }

@@ -89,7 +89,7 @@ func commands(query string) (items []picker.Item) {
 	slices.SortStableFunc(all, func(a, b command.Command) int { return rank(a) - rank(b) })
 	for _, c := range all {
 		label, hits := match.Excerpt(string(c.ID), query, len(c.ID))
-		item := picker.Item{Label: fmt.Sprintf("%-18s", label), Hits: hits, Detail: c.Help, Choose: then(intent.Run(c.ID))}
+		item := picker.Item{Label: label, Hits: hits, Detail: c.Help, Choose: then(intent.Run(c.ID))}
 		if c.Keys != "" {
 			item.Aside = c.Bindings()[0]
 		}

@@ -40,7 +40,7 @@ func (r Region) Spans(x int, spans ...Span) int {
 
 // Fit draws spans from the left, with an ellipsis for an end that has no room. It returns what is left of r.
 func (r Region) Fit(spans ...Span) Region {
-	if Width(spans...) <= r.W {
+	if r.W == 0 || Width(spans...) <= r.W {
 		return r.From(r.Spans(0, spans...))
 	}
 	r.Sub(0, 0, r.W-1, 1).Spans(0, spans...)

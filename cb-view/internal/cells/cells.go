@@ -118,23 +118,29 @@ func (l *Line) Wrap(width int) []Pos {
 	return l.pieces
 }
 
-// pieceEnd fills room cells from start. It ends the piece after a space or a comma if one is near the edge.
+// pieceEnd fills room cells from start. Near the edge, it prefers to end the piece after a space, or else after
+// punctuation.
 func (l *Line) pieceEnd(start Pos, room int) Pos {
 	slack := min(room/3, 24)
-	p, gap := start, start
+	p, space, mark := start, start, start
 	for p.Offset < len(l.text) {
 		if tight := start.Cell + room - slack - p.Cell; tight > 1 {
 			p = l.skipPlain(p, tight-1)
 		}
 		g, next := l.Step(p)
 		if next.Cell-start.Cell > room && p != start {
-			if gap != start && p.Cell-gap.Cell <= slack {
-				return gap
+			for _, gap := range [...]Pos{space, mark} {
+				if gap != start && p.Cell-gap.Cell <= slack {
+					return gap
+				}
 			}
 			return p
 		}
-		if p = next; g.Text[0] == ' ' || g.Text[0] == ',' {
-			gap = p
+		switch p = next; g.Text[0] {
+		case ' ':
+			space = p
+		case ',', '.', '(', '/', ';':
+			mark = p
 		}
 	}
 	return p

@@ -64,10 +64,14 @@ func (t *askingTty) awaitAnswer() { <-t.answered }
 
 func (t *askingTty) Read(p []byte) (int, error) {
 	n, err := t.Tty.Read(p)
-	if !t.listening {
-		return n, err
+	if t.listening {
+		t.listen(p[:n])
 	}
-	t.seen = append(t.seen, p[:n]...)
+	return n, err
+}
+
+func (t *askingTty) listen(input []byte) {
+	t.seen = append(t.seen, input...)
 	color, done := parseReplies(t.seen)
 	if color != tcell.ColorDefault && !t.gotColor {
 		t.gotColor = true
@@ -81,7 +85,6 @@ func (t *askingTty) Read(p []byte) (int, error) {
 		t.settle()
 	}
 	t.seen = t.seen[max(0, len(t.seen)-maxReply):]
-	return n, err
 }
 
 // parseReplies finds the background colour in input, and reports whether the last reply is complete.

@@ -36,7 +36,7 @@ func Open() (*Terminal, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the terminal: %w; run cb from an interactive shell", err)
 	}
-	t := &Terminal{tty: newAskingTty(device), events: make(chan input.Event, 64)}
+	t := &Terminal{tty: newAskingTty(&escapeTty{Tty: device}), events: make(chan input.Event, 64)}
 	tcell.SetEncodingFallback(tcell.EncodingFallbackASCII)
 	if t.screen, err = tcell.NewTerminfoScreenFromTtyTerminfo(t.tty, info); err == nil {
 		err = t.screen.Init()

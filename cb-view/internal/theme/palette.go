@@ -28,9 +28,9 @@ type palette struct {
 	muted, faint, border                                 ink
 	red, orange, yellow, sand, green, teal, blue, purple ink
 
-	bar, cursorLine, fold, thumb, chosen, match wash
-	addedLine, addedGutter, addedWord           wash
-	removedLine, removedGutter, removedWord     wash
+	bar, cursorLine, fold, absent, thumb, chosen, match wash
+	addedLine, addedGutter, addedWord                   wash
+	removedLine, removedGutter, removedWord             wash
 }
 
 var dark = palette{
@@ -40,7 +40,8 @@ var dark = palette{
 	blue: ink{0x7fb6f7, 111, 4}, purple: ink{0xcfa4f5, 183, 5},
 
 	bar: wash{0xb8c4e0, 9, 236}, cursorLine: wash{0xb8c4e0, 7, 236}, fold: wash{0x5c9cf5, 10, 235},
-	thumb: wash{0xb8c4e0, 18, 238}, chosen: wash{0x5c9cf5, 28, 24}, match: wash{0xe8b030, 38, 94},
+	absent: wash{0xb8c4e0, 3, 234},
+	thumb:  wash{0xb8c4e0, 18, 238}, chosen: wash{0x5c9cf5, 28, 24}, match: wash{0xe8b030, 38, 94},
 	addedLine: wash{0x35c060, 12, 235}, addedGutter: wash{0x35c060, 20, 22}, addedWord: wash{0x35c060, 33, 22},
 	removedLine: wash{0xf5524a, 13, 52}, removedGutter: wash{0xf5524a, 21, 52}, removedWord: wash{0xf5524a, 36, 88},
 }
@@ -52,7 +53,8 @@ var light = palette{
 	blue: ink{0x1a5cc0, 26, 4}, purple: ink{0x8438c0, 91, 5},
 
 	bar: wash{0x405070, 9, 254}, cursorLine: wash{0x405070, 6, 255}, fold: wash{0x2c7ce5, 9, 255},
-	thumb: wash{0x405070, 18, 252}, chosen: wash{0x2c7ce5, 22, 153}, match: wash{0xffc820, 55, 222},
+	absent: wash{0x405070, 3, 255},
+	thumb:  wash{0x405070, 18, 252}, chosen: wash{0x2c7ce5, 22, 153}, match: wash{0xffc820, 55, 222},
 	addedLine: wash{0x28c058, 13, 194}, addedGutter: wash{0x28c058, 22, 194}, addedWord: wash{0x28c058, 36, 157},
 	removedLine: wash{0xf5524a, 11, 224}, removedGutter: wash{0xf5524a, 19, 224}, removedWord: wash{0xf5524a, 32, 217},
 }

@@ -34,6 +34,7 @@ type Theme struct {
 	CursorLine canvas.Style
 	Selection  canvas.Style
 	Fold       canvas.Style
+	Absent     canvas.Style // beside a line that only one side has
 	Thumb      canvas.Style // of a scroll bar
 	Match      canvas.Style
 	Hit        canvas.Style // the letters that a query matched in a list
@@ -117,7 +118,7 @@ func New(depth Depth, background tcell.Color) *Theme {
 		Warning: m.ink(p.yellow), Error: m.ink(p.red).Bold(),
 		Added: m.ink(p.green), Removed: m.ink(p.red), Modified: m.ink(p.yellow), Renamed: m.ink(p.purple),
 
-		Bar: m.wash(p.bar), CursorLine: m.wash(p.cursorLine), Fold: m.wash(p.fold), Thumb: m.wash(p.thumb),
+		Bar: m.wash(p.bar), CursorLine: m.wash(p.cursorLine), Fold: m.wash(p.fold), Absent: m.wash(p.absent), Thumb: m.wash(p.thumb),
 		Chosen: m.wash(p.chosen), Selection: m.wash(p.chosen), Match: m.wash(p.match),
 		AddedLine: m.wash(p.addedLine), AddedGutter: m.wash(p.addedGutter), AddedWord: m.wash(p.addedWord),
 		RemovedLine: m.wash(p.removedLine), RemovedGutter: m.wash(p.removedGutter), RemovedWord: m.wash(p.removedWord),

@@ -107,24 +107,25 @@ func likeness(a, b bag) float64 {
 func align(a, b []bag) (matches [][2]int) {
 	stride := len(b) + 1
 	best := make([]float64, (len(a)+1)*stride) // for the lines from i and from j on
+	paired := make([]bool, len(best))
 	for i := len(a) - 1; i >= 0; i-- {
 		for j := len(b) - 1; j >= 0; j-- {
 			at := i*stride + j
 			best[at] = max(best[at+stride], best[at+1])
-			if like := likeness(a[i], b[j]); like >= minCommon {
-				best[at] = max(best[at], like+best[at+stride+1])
+			if like := likeness(a[i], b[j]); like >= minCommon && like+best[at+stride+1] >= best[at] {
+				best[at], paired[at] = like+best[at+stride+1], true
 			}
 		}
 	}
 	for i, j := 0, 0; i < len(a) && j < len(b); {
-		switch at := i*stride + j; best[at] {
-		case best[at+stride]:
-			i++
-		case best[at+1]:
-			j++
-		default:
+		switch at := i*stride + j; {
+		case paired[at]:
 			matches = append(matches, [2]int{i, j})
 			i, j = i+1, j+1
+		case best[at] == best[at+stride]:
+			i++
+		default:
+			j++
 		}
 	}
 	return matches

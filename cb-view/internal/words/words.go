@@ -99,14 +99,15 @@ func Diff(before, after string) (removed, added []Range) {
 // ink counts the bytes that are not blank.
 func ink(s string) int { return len(s) - strings.Count(s, " ") - strings.Count(s, "\t") }
 
-// commonEnds returns how many bytes of whole tokens a and b share at the start and, after that, at the end.
+// commonEnds returns how many bytes a and b share at the start and, after that, at the end. It splits no word, but
+// does split blanks, so that of a deeper indent only the new part stands out.
 func commonEnds(a, b string) (head, tail int) {
 	shortest := min(len(a), len(b))
 	for head < shortest && a[head] == b[head] {
 		head++
 	}
 	for _, s := range [...]string{a, b} {
-		if token, _ := Around(s, head); head < len(s) {
+		if token, kind := Around(s, head); head < len(s) && kind != Space {
 			head = token.Start
 		}
 	}
@@ -115,7 +116,7 @@ func commonEnds(a, b string) (head, tail int) {
 	}
 	for _, s := range [...]string{a, b} {
 		if end := len(s) - tail; end > head {
-			if token, _ := Around(s, end-1); token.End > end {
+			if token, kind := Around(s, end-1); token.End > end && kind != Space {
 				tail = len(s) - token.End
 			}
 		}

@@ -52,9 +52,11 @@ func (p painter) row(r canvas.Region, at position) {
 	case p.split():
 		r.Text(p.column(doc.Head).x-1, "│", p.t.Border)
 		for side, n := range row.Line {
-			if id := (lineID{doc.Side(side), n}); n != 0 {
-				column := p.column(id.side)
-				p.line(r.Sub(column.x, 0, column.gutter+column.text, 1), at, id)
+			column := p.column(doc.Side(side))
+			if half := r.Sub(column.x, 0, column.gutter+column.text, 1); n != 0 {
+				p.line(half, at, lineID{doc.Side(side), n})
+			} else {
+				half.Fill(" ", p.t.Absent)
 			}
 		}
 	default:

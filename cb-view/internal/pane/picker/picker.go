@@ -143,11 +143,15 @@ func (p *Picker) Draw(screen canvas.Region, t *theme.Theme) {
 
 	list := inside.Sub(0, 2, inside.W, rows)
 	p.box, p.top = box.Rect, list.Rect
+	labelWidth := 0
+	for i := range p.list.Rows(list) {
+		labelWidth = min(max(labelWidth, canvas.Width(canvas.Span{Text: p.items[i].Label})), list.W*2/5)
+	}
 	for i, line := range p.list.Rows(list) {
 		if i == p.list.Cursor {
 			line.Fill(" ", t.Chosen)
 		}
-		p.items[i].draw(line.Sub(1, 0, line.W-2, 1), t)
+		p.items[i].draw(line.Sub(1, 0, line.W-2, 1), t, labelWidth)
 	}
 
 	var hints []canvas.Span
@@ -163,7 +167,8 @@ func (p *Picker) Draw(screen canvas.Region, t *theme.Theme) {
 	footer.Spans(0, hints...)
 }
 
-func (item Item) draw(r canvas.Region, t *theme.Theme) {
+// draw starts the detail after labelWidth cells, or after the label if that is longer.
+func (item Item) draw(r canvas.Region, t *theme.Theme, labelWidth int) {
 	if item.Status != "" {
 		r = r.From(r.Spans(0, t.Status(item.Status)) + 1)
 	}
@@ -174,9 +179,9 @@ func (item Item) draw(r canvas.Region, t *theme.Theme) {
 	}
 	label := canvas.Marked(item.Label, item.Hits, canvas.Style{}, t.Hit)
 	if item.Path {
-		r = r.FitEnd(label...)
+		r.FitEnd(label...)
 	} else {
-		r = r.Fit(label...)
+		r.Fit(label...)
 	}
-	r.From(2).Fit(canvas.Span{Text: item.Detail, Style: t.Muted})
+	r.From(max(labelWidth, canvas.Width(label...)) + 2).Fit(canvas.Span{Text: item.Detail, Style: t.Muted})
 }
