@@ -1,6 +1,7 @@
-PREFIX ?= /usr/local
-REPO   ?= .
-BIN    ?= $(CURDIR)/bin
+PREFIX   ?= /usr/local
+REPO     ?= .
+BIN      ?= $(CURDIR)/bin
+FUZZTIME ?= 10s
 
 PROGRAMS := cb cb-git cb-intel cb-view
 MODULES  := lib $(PROGRAMS) e2e
@@ -12,7 +13,7 @@ BUILD_ID = $(shell find lib $(PROGRAMS) -type f ! -name '*_test.go' ! -path '*/t
 	git hash-object --stdin-paths | git hash-object --stdin | cut -c1-12)
 LDFLAGS = -s -w -X code-browser/lib/build.Version=$(VERSION) -X code-browser/lib/build.ID=$(BUILD_ID)
 
-.PHONY: build run install uninstall test lint bench fuzz tidy clean
+.PHONY: build run install uninstall test test-full cross lint bench fuzz tidy clean
 
 # Without cgo the programs are static, and skip the dynamic linker at every start.
 build:
@@ -32,11 +33,25 @@ test:
 	go test -race $(TESTFLAGS) $(filter-out ./e2e/...,$(PACKAGES))
 	go test -count=1 $(TESTFLAGS) ./e2e/...
 
+# The tests tagged newgit need repository formats that only a recent git has.
+test-full: test
+	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit $(TESTFLAGS) ./cb-git/...
+
+cross:
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(PACKAGES)
+
+fuzz:
+	@set -e; for dir in $$(grep -rl --include='*_test.go' '^func Fuzz' $(MODULES) | xargs -n 1 dirname | sort -u); do \
+		for target in $$(sed -n 's/^func \(Fuzz[[:alnum:]_]*\).*/\1/p' $$dir/*_test.go); do \
+			echo "$$dir $$target"; go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) ./$$dir; \
+		done; \
+	done
+
 lint:
 	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
-	go vet $(PACKAGES)
-	golangci-lint run $(PACKAGES)
-	shellcheck .ci/run
+	go vet -tags newgit $(PACKAGES)
+	golangci-lint run --build-tags newgit $(PACKAGES)
+	shellcheck .ci/run .ci/tool
 
 bench: build
 	go run ./e2e/bench -bin '$(BIN)' $(ARGS)

@@ -94,6 +94,10 @@ func (t *Terminal) update(change func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	change()
+	t.announce()
+}
+
+func (t *Terminal) announce() {
 	close(t.changed)
 	t.changed = make(chan struct{})
 }
@@ -102,23 +106,27 @@ func (t *Terminal) update(change func()) {
 func (t *Terminal) pump() {
 	defer t.display.stopReplies()
 	buffer := make([]byte, 64<<10)
-	for {
+	for more := true; more; {
 		n, err := t.master.Read(buffer)
-		now := time.Now()
-		t.update(func() {
-			t.raw, t.drained = append(t.raw, buffer[:n]...), err != nil
-			ready := t.raw[t.shown:]
-			if !t.drained {
-				ready = wholeFrames(ready)
-			}
-			if len(ready) > 0 {
-				t.display.write(ready)
-				t.shown, t.updated = t.shown+len(ready), now
-			}
-		})
-		if err != nil {
-			return
-		}
+		more = err == nil
+		t.receive(buffer[:n], more, time.Now())
+	}
+}
+
+func (t *Terminal) receive(output []byte, more bool, at time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.raw, t.drained = append(t.raw, output...), !more
+	ready := t.raw[t.shown:]
+	if more {
+		ready = wholeFrames(ready)
+	}
+	if len(ready) > 0 {
+		t.display.write(ready)
+		t.shown, t.updated = t.shown+len(ready), at
+	}
+	if len(ready) > 0 || !more {
+		t.announce()
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 
 // setEnv sets KEY=value pairs, and clears every other variable that Load reads.
 func setEnv(t *testing.T, settings ...string) {
-	for _, key := range strings.Fields("CB_HOME CB_PROFILE HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME XDG_STATE_HOME") {
+	for key := range strings.FieldsSeq("CB_HOME CB_PROFILE HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME XDG_STATE_HOME") {
 		t.Setenv(key, "")
 	}
 	for _, setting := range settings {

@@ -28,7 +28,7 @@ func lexable(lines text.Lines, first, end int) string {
 		case utf8.ValidString(line):
 			source.WriteString(strings.ReplaceAll(line, "\r", " "))
 		default:
-			for _, part := range strings.Split(strings.ReplaceAll(line, "\r", " "), "") {
+			for part := range strings.SplitSeq(strings.ReplaceAll(line, "\r", " "), "") {
 				if !utf8.ValidString(part) {
 					part = "_"
 				}
