@@ -43,7 +43,7 @@ var commands = [...]description{
 	// These processes stay, so they may not hold on to much of what they have read.
 	CatFile: {
 		name: "cat-file", flags: "--batch-command",
-		config: "core.deltaBaseCacheLimit=4m core.packedGitWindowSize=1m core.packedGitLimit=8m",
+		config: "core.deltaBaseCacheLimit=2m core.packedGitWindowSize=256k core.packedGitLimit=2m core.bigFileThreshold=1m",
 	},
 	DiffBlobs:   {name: "diff", flags: patchFlags},
 	DiffFiles:   {name: "diff", flags: "--no-index " + patchFlags, answersWithOne: true},

@@ -75,6 +75,8 @@ func (p *Process) Wait() error {
 		return wire.Errorf(wire.Unavailable, "%s is too old; install git %s or later", p.cmd.Path, minVersion)
 	case strings.Contains(stderr, "unknown repository extension"):
 		return wire.Errorf(wire.Unavailable, "%s cannot read refs stored as reftable; put git 2.45 or later first on PATH", p.cmd.Path)
+	case strings.Contains(stderr, "fatal: not a git repository"): // package gitdir has seen everything else that git wants
+		return wire.Errorf(wire.Invalid, "the repository's HEAD is damaged; repair it or clone the repository again")
 	}
 	return &Failure{Command: p.name, Stderr: cmp.Or(stderr, err.Error())}
 }
@@ -91,7 +93,8 @@ func (r *Runner) Run(ctx context.Context, call Call, read func(*Reader) error) (
 	}
 	defer context.AfterFunc(ctx, p.Kill)()
 	readErr := read(p.Out)
-	if readErr != nil && !errors.Is(readErr, ErrCutShort) {
+	// If the output has ended early, git's own message says why. Any other failure finds git still running.
+	if readErr != nil && (!errors.Is(readErr, ErrCutShort) || p.Out.More()) {
 		p.Kill()
 		_ = p.Wait()
 		return "", cmp.Or(ctx.Err(), readErr)

@@ -53,7 +53,7 @@ func (d Dirs) Facts() (Facts, error) {
 	format, unknown := formatOf(config)
 	if unknown != "" {
 		return Facts{}, wire.Errorf(wire.Invalid,
-			"%s sets %s, which cb cannot read; open a plain clone of the repository instead", d.configFile(), unknown)
+			"%s sets %.100q, which cb cannot read; open a plain clone of the repository instead", d.configFile(), unknown)
 	}
 	facts := Facts{
 		Format:    format,

@@ -59,13 +59,17 @@ func (r *Repo) changes(ctx context.Context, base, head string) (changeList, erro
 	if base == head {
 		return changeList{}, nil
 	}
-	return r.caches.changes.Get(ctx, r.key(base, head), func() (changeList, error) {
-		list, err := r.diffTree(ctx, base, head, similarRenames)
-		if wire.CodeOf(err) == wire.NotFound {
-			return r.diffTree(ctx, base, head, exactRenames)
-		}
-		return list, err
-	})
+	pairedBy := func(renames string) (changeList, error) {
+		return r.caches.changes.Get(ctx, r.key(base, head, renames), func() (changeList, error) {
+			return r.diffTree(ctx, base, head, renames)
+		})
+	}
+	// A partial clone may lack the blobs to compare. It is asked each time, since they may arrive unannounced.
+	list, err := pairedBy(similarRenames)
+	if wire.CodeOf(err) == wire.NotFound {
+		return pairedBy(exactRenames)
+	}
+	return list, err
 }
 
 func diffTreeCall(format, renames, base, head string) git.Call {

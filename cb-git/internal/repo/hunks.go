@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -90,13 +91,28 @@ func (r *Repo) diff(ctx context.Context, old, current blob, ignoreSpace bool) ([
 		case old.size == 0 || current.size == 0:
 			return r.diffWithNothing(ctx, old, current)
 		}
-		if utf16, err := r.anyEncoding(ctx, []blob{old, current}, text.Encoding.IsUTF16); err != nil {
-			return nil, err
-		} else if utf16 {
-			return r.diffDecoded(ctx, old, current, flags)
-		}
-		return r.readHunks(ctx, git.Call{Command: git.DiffBlobs, Flags: flags, IDs: []string{old.id, current.id}})
+		return r.diffBlobs(ctx, old, current, flags)
 	})
+}
+
+var errUTF16 = errors.New("a side is UTF-16")
+
+// diffBlobs looks for UTF-16 while git is already at work, since it is rare and a large blob takes a while to read.
+func (r *Repo) diffBlobs(ctx context.Context, old, current blob, flags []string) (hunks []api.Hunk, err error) {
+	call := git.Call{Command: git.DiffBlobs, Flags: flags, IDs: []string{old.id, current.id}}
+	err = r.run(ctx, call, func(out *git.Reader) error {
+		utf16, err := r.anyEncoding(ctx, []blob{old, current}, text.Encoding.IsUTF16)
+		if utf16 {
+			return errUTF16
+		} else if err == nil {
+			hunks, err = parsePatch(out)
+		}
+		return err
+	})
+	if errors.Is(err, errUTF16) {
+		return r.diffDecoded(ctx, old, current, flags)
+	}
+	return hunks, err
 }
 
 // diffWithNothing needs no git, because the one hunk is all of the side that has lines.
@@ -124,7 +140,7 @@ func (r *Repo) diffWithNothing(ctx context.Context, old, current blob) ([]api.Hu
 // diffDecoded goes through temporary files, since git compares only what it can find by id or by name.
 func (r *Repo) diffDecoded(ctx context.Context, old, current blob, flags []string) ([]api.Hunk, error) {
 	dir, err := os.MkdirTemp(r.private, "decoded-")
-	if err != nil {
+	if err != nil { // a cache can be intact and read-only
 		if dir, err = os.MkdirTemp("", "cb-git-"); err != nil {
 			return nil, err
 		}
@@ -143,10 +159,7 @@ func (r *Repo) diffDecoded(ctx context.Context, old, current blob, flags []strin
 		}
 		call.Paths = append(call.Paths, path)
 	}
-	return r.readHunks(ctx, call)
-}
-
-func (r *Repo) readHunks(ctx context.Context, call git.Call) (hunks []api.Hunk, err error) {
+	var hunks []api.Hunk
 	err = r.run(ctx, call, func(out *git.Reader) (err error) {
 		hunks, err = parsePatch(out)
 		return err

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -74,10 +75,13 @@ func readNumstat(out *git.Reader) (api.Path, api.Stat, error) {
 			ends += "\x00\x00"
 		}
 	}
+	path := api.Path(fields[len(fields)-1])
+	if fields[0] == "-" {
+		return path, api.Stat{Binary: true}, nil
+	}
 	added, addedErr := strconv.Atoi(fields[0])
 	deleted, deletedErr := strconv.Atoi(fields[1])
-	stat := api.Stat{Added: added, Deleted: deleted, Binary: addedErr != nil || deletedErr != nil}
-	return api.Path(fields[len(fields)-1]), stat, nil
+	return path, api.Stat{Added: added, Deleted: deleted}, cmp.Or(addedErr, deletedErr)
 }
 
 // stat counts the lines of one change.
