@@ -9,6 +9,7 @@ require (
 	github.com/sergi/go-diff v1.4.5
 	github.com/spf13/cobra v1.10.2
 	golang.org/x/sync v0.19.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (

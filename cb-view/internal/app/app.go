@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -40,20 +41,28 @@ type app struct {
 	look    look
 	title   string
 
-	done bool
-	err  error
+	started bool // the first frame is out
+	done    bool
+	err     error
 }
 
 // Run shows a window until the user quits, the terminal goes or ctx ends.
 func Run(ctx context.Context, p profile.Profile, req openargs.Request) error {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
-	defer stop()
+	// Nothing that start-up allocates is garbage yet, so a collection would only delay the first frame.
+	gcPercent := debug.SetGCPercent(-1)
+	time.AfterFunc(patience, func() { debug.SetGCPercent(gcPercent) })
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	a := &app{run: effect.NewRunner(ctx), title: string(req.Repo)}
 	a.session = launch.Connect(p, api.Lease{Kind: "window", PID: os.Getpid(), Title: a.title})
 	defer a.session.Close()
 	a.space = workspace.New(a.session.Client(), a.run)
 	a.open(req)
 	a.window = window.New(a, a.session.Client(), a.run, a.space)
+
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
+	defer stop()
 
 	// Most mistakes show within a few milliseconds, and are then reported without the screen ever being taken over.
 	select {
@@ -144,6 +153,19 @@ func (a *app) handle(event input.Event) {
 func (a *app) draw() {
 	a.window.Draw(a.frame.Reset(a.term.Size()), a.look.theme)
 	a.term.Show(&a.frame)
+	if a.started {
+		a.followUp()
+		return
+	}
+	// The terminal needs a core to show the first frame. What is not in that frame waits for the time of one.
+	effect.Run(a.run, effect.Job{Key: "start", Urgent: true}, effect.After(frameTime), func(struct{}, error) {
+		a.started = true
+		a.followUp()
+	})
+}
+
+// followUp starts the work that a frame has shown to be needed.
+func (a *app) followUp() {
 	a.space.Drawn()
 	if a.space.IsOpen() {
 		subject := a.space.Subject

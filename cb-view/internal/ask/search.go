@@ -66,9 +66,8 @@ func (s *search) start(query string) {
 	var items []picker.Item
 	effect.Stream(s.Run, effect.Job{Key: searchJob},
 		func(ctx context.Context, send func(api.Match) error) (api.GrepResult, error) {
-			select {
-			case <-time.After(typingPause):
-			case <-ctx.Done():
+			if _, err := effect.After(typingPause)(ctx); err != nil {
+				return api.GrepResult{}, err
 			}
 			return api.GitGrep.Call(ctx, src.Client, params, send)
 		},

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strings"
+	"time"
 )
 
 // A Job says what a piece of work is for.
@@ -108,6 +109,17 @@ func Stream[I, T any](
 			done(result, err)
 		})
 	}()
+}
+
+// After returns work that only lets time pass.
+func After(d time.Duration) func(context.Context) (struct{}, error) {
+	return func(ctx context.Context) (struct{}, error) {
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+		return struct{}{}, ctx.Err()
+	}
 }
 
 // forwardPanic moves a job's panic to the loop, whose deferred calls restore the terminal.

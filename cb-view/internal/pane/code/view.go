@@ -148,6 +148,9 @@ func (p *Pane) present(rows int) {
 	p.aim = func() {
 		at := p.cursorPosition()
 		end := position{min(at.row+rows-1, p.layout.Len()-1), 0}
+		if end.before(at) {
+			end = at
+		}
 		if at.before(p.advance(p.top, p.margin())) || !end.before(p.advance(p.top, p.height-p.margin())) {
 			p.scrollTo(p.advance(at, -max(min(p.height/3, (p.height-rows)/2), p.margin())))
 		}
