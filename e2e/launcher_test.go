@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"code-browser/lib/api"
 )
 
-// These tests put a script in cb-view's place, so that it can misbehave on cue.
+// Most of these tests put a script in cb-view's place, so that it can misbehave on cue.
 
 // takeTerminal switches on everything that a full-screen program might.
 const takeTerminal = `stty raw -echo; printf '\033[?1049h\033[?1h\033[?25l\033[?7l\033[?1000;1002;1003;1006h\033[?1004;2004;9001h\033[>1u'; `
@@ -78,4 +79,28 @@ func TestOpenWithoutAViewerSaysWhatToDo(t *testing.T) {
 	home.Output("rm", filepath.Join(home.Bin, "cb-view"))
 	// The one on PATH must not be used.
 	home.With("PATH="+harness.Bin(t)).Start(harness.Options{Width: 160}, "cb", "open").WaitExit(1).WaitFor("cb-view is missing", "make install")
+}
+
+func TestWindowsShareASupervisorAndOutliveIt(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	repo := harness.NewRepo(t).Commit("Empty").
+		Write("a.txt", "alpha\n").Write("b.txt", "bravo\n").Write("c.txt", "charlie\n").Commit("Three files")
+	leases := func(n int) {
+		t.Helper()
+		harness.Eventually(t, fmt.Sprint(n, " leases"), func() bool { return len(home.Status().Leases) == n })
+	}
+	window, second := home.Open(repo, "HEAD").WaitFor("alpha"), home.Open(repo, "HEAD").WaitFor("alpha")
+	leases(2)
+	second.Hangup()
+	leases(1)
+
+	home.Kill(home.Status().PID)
+	window.Keys("}").WaitFor("bravo")
+	leases(1)
+	home.Output("cb", "stop")
+	window.Keys("}").WaitFor("charlie")
+	leases(1)
+	window.Keys("q").WaitExit(0).AssertRestored()
+	stopEverything(t, home)
 }

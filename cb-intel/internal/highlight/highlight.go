@@ -25,6 +25,8 @@ const (
 	maxEager = 64 << 10
 	// near is how far behind the exact pass may be for catching up to cost no more than a guess.
 	near = 16 << 10
+	// heavy is the size of a block that is guessed even so, since a guess is cut short in time and the pass is not.
+	heavy = 64 << 10
 )
 
 // blockLines is the most lines in one item.
@@ -106,7 +108,7 @@ func (h *Highlighter) colour(ctx context.Context, f *file, first, end int, send 
 	var guesses []api.Highlight
 	for ; first < end; first += blockLines {
 		block, stop := api.Highlight{Line: first}, min(first+blockLines, end)
-		if f.behind(first) <= near {
+		if f.behind(first) <= near && f.behind(stop) <= near+heavy {
 			block.Lines = h.exact(ctx, f, first, stop)
 		}
 		if block.Lines == nil && h.guessing.take(ctx) {
