@@ -84,22 +84,28 @@ func TestOpenWithoutAViewerSaysWhatToDo(t *testing.T) {
 func TestWindowsShareASupervisorAndOutliveIt(t *testing.T) {
 	t.Parallel()
 	home := harness.NewHome(t)
-	repo := harness.NewRepo(t).Commit("Empty").
-		Write("a.txt", "alpha\n").Write("b.txt", "bravo\n").Write("c.txt", "charlie\n").Commit("Three files")
+	repo := harness.NewRepo(t).Commit("Empty")
+	for n := 1; n <= 5; n++ {
+		repo.Write(fmt.Sprint(n, ".txt"), fmt.Sprintln("text", n))
+	}
+	repo.Commit("Five files")
 	leases := func(n int) {
 		t.Helper()
 		harness.Eventually(t, fmt.Sprint(n, " leases"), func() bool { return len(home.Status().Leases) == n })
 	}
-	window, second := home.Open(repo, "HEAD").WaitFor("alpha"), home.Open(repo, "HEAD").WaitFor("alpha")
+	window, second := home.Open(repo, "HEAD").WaitFor("text 1"), home.Open(repo, "HEAD").WaitFor("text 1")
 	leases(2)
 	second.Hangup()
 	leases(1)
 
+	// A window reads one file ahead, so it takes two steps to be sure of a call.
+	git := home.Service(api.ServiceGit).PID
 	home.Kill(home.Status().PID)
-	window.Keys("}").WaitFor("bravo")
+	home.WaitDead(git)
+	window.Keys("}").WaitFor("text 2").Keys("}").WaitFor("text 3")
 	leases(1)
 	home.Output("cb", "stop")
-	window.Keys("}").WaitFor("charlie")
+	window.Keys("}").WaitFor("text 4").Keys("}").WaitFor("text 5")
 	leases(1)
 	window.Keys("q").WaitExit(0).AssertRestored()
 	stopEverything(t, home)
