@@ -3,26 +3,32 @@ REPO     ?= .
 BIN      ?= $(CURDIR)/bin
 FUZZTIME ?= 10s
 
-PROGRAMS := cb cb-git cb-intel cb-view
+PROGRAMS := cb cb-git cb-intel cb-store cb-view
 MODULES  := lib $(PROGRAMS) e2e
 PACKAGES := $(MODULES:%=./%/...)
 
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+# Only what is installed uses the real review store.
+CHANNEL = development
 # Programs refuse to talk across builds, so the id must change whenever their sources do.
-BUILD_ID = $(shell find lib $(PROGRAMS) -type f ! -name '*_test.go' ! -path '*/testdata/*' | LC_ALL=C sort | \
-	git hash-object --stdin-paths | git hash-object --stdin | cut -c1-12)
-LDFLAGS = -s -w -X code-browser/lib/build.Version=$(VERSION) -X code-browser/lib/build.ID=$(BUILD_ID)
+BUILD_ID = $(shell { echo $(CHANNEL); find lib $(PROGRAMS) -type f ! -name '*_test.go' ! -path '*/testdata/*' | LC_ALL=C sort | \
+	git hash-object --stdin-paths; } | git hash-object --stdin | cut -c1-12)
+LDFLAGS = -s -w -X code-browser/lib/build.Version=$(VERSION) -X code-browser/lib/build.ID=$(BUILD_ID) \
+	-X code-browser/lib/build.Channel=$(CHANNEL)
+BUILD = go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/'
 
 .PHONY: build run install uninstall test test-full cross lint bench fuzz tidy clean
 
-# Without cgo the programs are static, and skip the dynamic linker at every start.
+# Without cgo the programs are static, and skip the dynamic linker at every start. Only SQLite needs it.
 build:
-	CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/' $(PROGRAMS:%=./%)
+	CGO_ENABLED=0 $(BUILD) $(filter-out ./cb-store,$(PROGRAMS:%=./%))
+	$(if $(filter cb-store,$(PROGRAMS)),CGO_ENABLED=1 $(BUILD) ./cb-store)
 
 run: build
 	'$(BIN)/cb' open '$(REPO)' $(ARGS)
 
-install: build
+install:
+	$(MAKE) build CHANNEL=release
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 $(PROGRAMS:%='$(BIN)/%') '$(DESTDIR)$(PREFIX)/bin'
 

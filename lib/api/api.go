@@ -8,7 +8,8 @@ const (
 	ServiceSupervisor = "cb"
 	ServiceGit        = "git"
 	ServiceIntel      = "intel"
+	ServiceStore      = "store"
 )
 
 // Services lists what the supervisor starts on demand.
-func Services() []string { return []string{ServiceGit, ServiceIntel} }
+func Services() []string { return []string{ServiceGit, ServiceIntel, ServiceStore} }

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"code-browser/lib/build"
 )
 
 const (
@@ -113,6 +115,14 @@ func (p Profile) Socket(service string) string { return filepath.Join(p.Run, ser
 
 // Log returns the path of a service's log.
 func (p Profile) Log(service string) string { return filepath.Join(p.Logs, service+".log") }
+
+// Reviews returns the directory of this build's review store.
+func (p Profile) Reviews() string {
+	if build.Channel == build.Development {
+		return filepath.Join(p.Data, "dev")
+	}
+	return p.Data
+}
 
 // Environ returns this process's environment, changed so that a child finds the same profile from any directory.
 func (p Profile) Environ() []string {

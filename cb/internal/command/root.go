@@ -21,10 +21,11 @@ func Root() *cobra.Command {
 from one. Its background services start when a window needs them, and leave soon after the last one closes.`,
 		Example: `  cb open .               the current branch's change
   cb open v1.0..v2.0      the change between two tags
+  cb review threads       what has been said about the change
   cb status               what is running
   cb doctor               check the installation and the terminal`,
 	}
-	root.AddCommand(openCommand(), statusCommand(), stopCommand(), doctorCommand(), callCommand(), superviseCommand())
+	root.AddCommand(openCommand(), reviewCommand(), statusCommand(), stopCommand(), doctorCommand(), callCommand(), superviseCommand())
 	return root
 }
 
