@@ -3,6 +3,7 @@ module code-browser/lib
 go 1.26
 
 require (
+	github.com/BurntSushi/toml v1.6.0
 	github.com/creack/pty v1.1.24
 	github.com/rivo/uniseg v0.4.7
 	github.com/spf13/cobra v1.10.2

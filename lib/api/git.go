@@ -82,6 +82,8 @@ type Repository struct {
 	// Location is the top of the working tree, or the git directory of a bare repository.
 	Location Path   `json:"location"`
 	Name     string `json:"name"`
+	// URL is set for a clone in the cache. It holds no password.
+	URL string `json:"url,omitempty"`
 	// Prefix is the opened directory relative to Location, ending in a slash; empty at the top.
 	Prefix        Path   `json:"prefix,omitempty"`
 	DefaultBranch string `json:"default_branch,omitempty"`
@@ -102,7 +104,8 @@ type Revision struct {
 type Recent struct {
 	Location Path      `json:"location"`
 	Name     string    `json:"name"`
-	Head     string    `json:"head"` // the label that was opened last
+	URL      string    `json:"url,omitempty"` // as in Repository
+	Head     string    `json:"head"`          // the label that was opened last
 	Opened   time.Time `json:"opened"`
 }
 

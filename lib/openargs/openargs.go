@@ -2,6 +2,7 @@
 package openargs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,15 +16,18 @@ import (
 
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/giturl"
 )
 
 // A Request is what to show in a new window.
 type Request struct {
 	api.OpenParams
+	// URL stands in for Repo, which is then empty until api.GitClone has answered. It prints without its password.
+	URL giturl.URL
 	// File is the file to start on, relative to the opened directory or else to the top of the repository.
 	File api.Path
 	Line int
-	// Theme is "auto", "dark" or "light".
+	// Theme is "auto", "dark" or "light", or empty if the command line leaves it to the settings.
 	Theme string
 	// Welcome is set when nothing was asked for, so that outside a repository the window offers the recent ones.
 	Welcome bool
@@ -37,10 +41,13 @@ opens as its change, and the default branch opens for browsing. Only commits are
   A..B      exactly A against B
   A...B     B against its merge base with A
   BRANCH    that branch's change
-  REV       that commit against its first parent`
+  REV       that commit against its first parent
+
+A URL is cloned into cb's cache the first time, without the files' content, which arrives as it is needed.`
 
 const examples = `  NAME .                            the current branch's change
   NAME ~/src/app v1.0..v2.0         two tags of another repository
+  NAME git@git.example:app.git fix  a branch of a remote repository
   NAME HEAD                         the last commit
   NAME --browse --file main.go:40   no comparison, starting at a line`
 
@@ -50,7 +57,7 @@ func Command(name string, run func(*cobra.Command, Request) error) *cobra.Comman
 	var req Request
 	var dir, file string
 	cmd := &cobra.Command{
-		Use:     name[strings.LastIndexByte(name, ' ')+1:] + " [PATH] [A..B | A...B | REV]",
+		Use:     name[strings.LastIndexByte(name, ' ')+1:] + " [PATH|URL] [A..B | A...B | REV]",
 		Short:   "Read a change in whole files",
 		Long:    long,
 		Example: strings.ReplaceAll(examples, "NAME", name),
@@ -62,6 +69,9 @@ func Command(name string, run func(*cobra.Command, Request) error) *cobra.Comman
 			if !term.IsTerminal(int(os.Stdin.Fd())) || !cli.OnTerminal() {
 				return errors.New("a window needs a terminal for its input and output; in a pipeline, use cb-git changed BASE HEAD")
 			}
+			if err := concealPassword(req.URL); err != nil {
+				return err
+			}
 			return run(cmd, req)
 		},
 	}
@@ -71,7 +81,7 @@ func Command(name string, run func(*cobra.Command, Request) error) *cobra.Comman
 	flags.StringVar(&req.Head, "head", "", "read this `REV` (default: the current branch)")
 	flags.BoolVar(&req.Browse, "browse", false, "read the head without comparing")
 	flags.StringVar(&file, "file", "", "start at `PATH[:LINE]`")
-	flags.StringVar(&req.Theme, "theme", "auto", "use the dark or the light `THEME`; auto asks the terminal")
+	flags.StringVar(&req.Theme, "theme", "", "use the dark or the light `THEME`; auto asks the terminal (default: the setting view.theme)")
 	cmd.MarkFlagsMutuallyExclusive("base", "browse")
 	return cmd
 }
@@ -89,9 +99,11 @@ func (r *Request) complete(dir, file string, args []string) error {
 		r.Range = args[0]
 	}
 	switch {
+	case giturl.Is(r.Range):
+		return cli.Usagef("give the repository once, before the revision")
 	case r.Range != "" && r.Base+r.Head != "":
 		return cli.Usagef("give either %s or --base and --head, not both", r.Range)
-	case r.Theme != "auto" && r.Theme != "dark" && r.Theme != "light":
+	case r.Theme != "" && r.Theme != "auto" && r.Theme != "dark" && r.Theme != "light":
 		return cli.Usagef("there is no theme %q; use auto, dark or light", r.Theme)
 	}
 	var err error
@@ -101,17 +113,18 @@ func (r *Request) complete(dir, file string, args []string) error {
 	return r.locate(dir)
 }
 
-// isPath tells a lone PATH from a lone REV. No revision starts with a slash or "./", or holds "://".
+// isPath tells a lone PATH from a lone REV. No revision starts with a slash or "./", or reads as a URL.
 func isPath(arg string) bool {
 	_, err := os.Stat(arg)
 	return err == nil || filepath.IsAbs(arg) || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../") ||
-		strings.Contains(arg, "://")
+		giturl.Is(arg)
 }
 
-// locate sets Repo to an absolute directory. A path that is a file also says where to start.
-func (r *Request) locate(path string) error {
-	if strings.Contains(path, "://") {
-		return errors.New("cb opens local repositories only; clone it with git clone, then open the directory")
+// locate sets URL, or else Repo to an absolute directory. A path that is a file also says where to start.
+func (r *Request) locate(path string) (err error) {
+	if IsURL(path) {
+		r.URL, err = parseURL(path)
+		return err
 	}
 	abs, err := filepath.Abs(path)
 	if err != nil {
@@ -145,7 +158,7 @@ func ParseLocation(s string) (api.Path, int, error) {
 	return path, line, err
 }
 
-// Args returns the arguments that make cb-view ask for the same.
+// Args returns the arguments that make cb-view ask for the same, given Environ as well.
 func (r Request) Args() []string {
 	args := []string{"--theme=" + r.Theme, "--base=" + r.Base, "--head=" + r.Head}
 	if r.Browse {
@@ -155,7 +168,7 @@ func (r Request) Args() []string {
 		args = append(args, fmt.Sprintf("--file=%s:%d", r.File.Quoted(), r.Line))
 	}
 	if !r.Welcome {
-		args = append(args, "--repo="+string(r.Repo))
+		args = append(args, "--repo="+cmp.Or(r.URL.String(), string(r.Repo)))
 	}
 	if r.Range != "" {
 		args = append(args, "--", r.Range)

@@ -63,9 +63,6 @@ func TestRequestsAreReadAndPassedOnUnchanged(t *testing.T) {
 		`--file "\351.go":3`:     {OpenParams: params{Repo: top}, File: "\xe9.go", Line: 3},
 		"--theme light -- -dash": {OpenParams: params{Repo: top, Range: "-dash"}, Theme: "light"},
 	} {
-		if want.Theme == "" {
-			want.Theme = "auto"
-		}
 		got, err := parse(strings.Fields(line))
 		if got != want || err != nil {
 			t.Errorf("%q gives %+v, %v; want %+v", line, got, err, want)
@@ -79,14 +76,15 @@ func TestRequestsAreReadAndPassedOnUnchanged(t *testing.T) {
 func TestBadRequests(t *testing.T) {
 	inWorkspace(t)
 	for line, want := range map[string]string{
-		"-C . . a":                 "give the repository once",
-		"a..b --head c":            "not both",
-		"--theme pink":             "no theme",
-		"--base a --browse":        "[base browse]",
-		`--file "a`:                "badly quoted",
-		"./missing":                "does not exist",
-		"https://example.invalid/": "clone it",
-		". a b":                    "unexpected argument",
+		"-C . . a":                   "give the repository once",
+		"a..b --head c":              "not both",
+		"--theme pink":               "no theme",
+		"--base a --browse":          "[base browse]",
+		`--file "a`:                  "badly quoted",
+		"./missing":                  "does not exist",
+		"ext::sh":                    "names a program",
+		"-C . https://git.example/a": "give the repository once",
+		". a b":                      "unexpected argument",
 	} {
 		if _, err := parse(strings.Fields(line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", line, err, want)

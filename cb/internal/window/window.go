@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -52,7 +53,7 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	cmd := exec.CommandContext(ctx, viewer, req.Args()...)
 	cmd.Args[0] = "cb"
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, &report
-	cmd.ExtraFiles, cmd.Env = []*os.File{lifeline}, append(p.Environ(), "CB_LIFELINE=3")
+	cmd.ExtraFiles, cmd.Env = []*os.File{lifeline}, slices.Concat(p.Environ(), req.Environ(), []string{"CB_LIFELINE=3"})
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, grace
 	err = cmd.Start()
 	lifeline.Close()
@@ -60,8 +61,10 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 		return fmt.Errorf("cannot start the window: %w; run cb doctor", err)
 	}
 	// Catching signals takes a new thread, so it comes after the start. Until here the lifeline stands in for it.
-	signalled, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
+	signalled, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()
+	// The keyboard sends these only while the window has lent the terminal to an editor, and they are meant for that.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
 	context.AfterFunc(signalled, closeWindow)
 	if err := cmd.Wait(); cmd.ProcessState == nil {
 		return err

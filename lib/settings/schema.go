@@ -1,0 +1,225 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// maxText bounds a value that is free text, in bytes.
+const maxText = 255
+
+// A Kind is the type of a key's values.
+type Kind string
+
+// The kinds.
+const (
+	Bool     Kind = "bool"
+	Int      Kind = "int"
+	Choice   Kind = "choice"
+	Name     Kind = "name" // of a remote or a branch; may be empty
+	Bindings Kind = "keys"
+)
+
+// A Key describes one setting.
+type Key struct {
+	// Name is "section.key".
+	Name string `json:"key"`
+	Help string `json:"help"`
+	Kind Kind   `json:"type"`
+	// Choices lists every value of a Bool or a Choice. Min and Max bound an Int.
+	Choices []string `json:"choices,omitempty"`
+	Min     int      `json:"min,omitempty"`
+	Max     int      `json:"max,omitempty"`
+	Default string   `json:"default"`
+	// Scopes lists where it may be set. Any stranger's repository has a trusted branch, so Repo is for harmless keys.
+	Scopes []Scope `json:"scopes"`
+	// Lockable lets a repository list it under [locks].
+	Lockable bool `json:"lockable,omitempty"`
+	// Strictest marks a security key. It is the value in force when the user's cannot be read, and the only one that a
+	// repository may set.
+	Strictest string `json:"strictest,omitempty"`
+
+	// store puts a value that check has returned in its field.
+	store func(*Values, string)
+}
+
+// The sections, in the order of the page. The keys of "keys" are the caller's commands.
+var sections = []Section{
+	{Name: "view", Title: "View"},
+	{Name: keysSection, Title: "Keys"},
+	{Name: "repository", Title: "Repository"},
+	{Name: "sandbox", Title: "Sandbox"},
+}
+
+var (
+	userOnly      = []Scope{User, UserRepo}
+	perRepository = []Scope{UserRepo}
+	anywhere      = []Scope{User, UserRepo, Repo}
+)
+
+var schema = []Key{
+	Key{
+		Name: "view.theme", Default: "auto", Scopes: userOnly,
+		Help: "The colours; auto asks the terminal for its background",
+	}.choice(func(v *Values) *string { return &v.View.Theme }, "auto", "dark", "light"),
+	Key{
+		Name: "view.tab_width", Default: "4", Min: 1, Max: 16, Scopes: anywhere,
+		Help: "Columns from one tab stop to the next",
+	}.integer(func(v *Values) *int { return &v.View.TabWidth }),
+	Key{
+		Name: "view.wrap", Default: "true", Scopes: userOnly,
+		Help: "Wrap long lines",
+	}.boolean(func(v *Values) *bool { return &v.View.Wrap }),
+	Key{
+		Name: "view.removed_lines", Default: "false", Scopes: userOnly,
+		Help: "Show removed lines in place",
+	}.boolean(func(v *Values) *bool { return &v.View.RemovedLines }),
+	Key{
+		Name: "view.fold", Default: "false", Scopes: userOnly,
+		Help: "Fold unchanged lines",
+	}.boolean(func(v *Values) *bool { return &v.View.Fold }),
+	Key{
+		Name: "view.side_by_side", Default: "false", Scopes: userOnly,
+		Help: "Show base and head side by side",
+	}.boolean(func(v *Values) *bool { return &v.View.SideBySide }),
+	Key{
+		Name: "view.ignore_whitespace", Default: "false", Scopes: userOnly,
+		Help: "Leave changes of whitespace unmarked",
+	}.boolean(func(v *Values) *bool { return &v.View.IgnoreWhitespace }),
+	Key{
+		Name: "view.changed_only", Default: "false", Scopes: userOnly,
+		Help: "List only the changed files when comparing",
+	}.boolean(func(v *Values) *bool { return &v.View.ChangedOnly }),
+	Key{
+		Name: "view.sidebar", Default: "auto", Scopes: userOnly,
+		Help: "The sidebar; auto shows it in a window that is wide enough",
+	}.choice(func(v *Values) *string { return &v.View.Sidebar }, "auto", "shown", "hidden"),
+
+	Key{
+		Name: "repository.primary_remote", Scopes: perRepository,
+		Help: "The remote to fetch; if empty, origin and upstream, or the only one",
+	}.name(func(v *Values) *string { return &v.Repository.PrimaryRemote }),
+	Key{
+		Name: "repository.trusted_remote", Scopes: perRepository,
+		Help: "The remote of the trusted branch; if empty, the primary remote",
+	}.name(func(v *Values) *string { return &v.Repository.TrustedRemote }),
+	Key{
+		Name: "repository.trusted_branch", Scopes: perRepository,
+		Help: "The branch whose settings file applies; if empty, the remote's default branch",
+	}.name(func(v *Values) *string { return &v.Repository.TrustedBranch }),
+
+	Key{
+		Name: "sandbox.auto_start", Default: "true", Scopes: anywhere, Lockable: true, Strictest: "false",
+		Help: "Allow a sandbox to start unasked; this version of cb starts none",
+	}.boolean(func(v *Values) *bool { return &v.Sandbox.AutoStart }),
+}
+
+// Schema returns every key but the bindings.
+func Schema() []Key { return slices.Clone(schema) }
+
+func (k Key) boolean(field func(*Values) *bool) Key {
+	k.Kind, k.Choices = Bool, []string{"true", "false"}
+	k.store = func(v *Values, text string) { *field(v) = text == "true" }
+	return k
+}
+
+func (k Key) integer(field func(*Values) *int) Key {
+	k.Kind, k.store = Int, func(v *Values, text string) { *field(v), _ = strconv.Atoi(text) }
+	return k
+}
+
+func (k Key) name(field func(*Values) *string) Key {
+	k.Kind, k.store = Name, func(v *Values, text string) { *field(v) = text }
+	return k
+}
+
+func (k Key) choice(field func(*Values) *string, choices ...string) Key {
+	k = k.name(field)
+	k.Kind, k.Choices = Choice, choices
+	return k
+}
+
+// Section returns the name of the key's section.
+func (k Key) Section() string {
+	section, _, _ := strings.Cut(k.Name, ".")
+	return section
+}
+
+// Takes says in a few words what values the key has.
+func (k Key) Takes() string {
+	switch k.Kind {
+	case Int:
+		return fmt.Sprintf("a whole number from %d to %d", k.Min, k.Max)
+	case Name:
+		return "a name"
+	case Bindings:
+		return "a key or a list of keys"
+	}
+	last := len(k.Choices) - 1
+	return strings.Join(k.Choices[:last], ", ") + " or " + k.Choices[last]
+}
+
+// check returns a value in its one proper spelling.
+func (k Key) check(v value) (string, error) {
+	text := strings.TrimSpace(v.text)
+	switch {
+	case k.Kind == Bindings && v.shape == scalar:
+		return checkBindings([]string{v.text})
+	case k.Kind == Bindings && v.shape == list:
+		return checkBindings(v.items)
+	case v.shape != scalar:
+	case k.Kind == Int:
+		if n, err := strconv.Atoi(text); err == nil && n >= k.Min && n <= k.Max {
+			return strconv.Itoa(n), nil
+		}
+	case k.Kind == Name:
+		if isRefName(text) {
+			return text, nil
+		}
+	default:
+		if text = strings.ToLower(text); k.Kind == Bool {
+			text = spellBool(text)
+		}
+		if slices.Contains(k.Choices, text) {
+			return text, nil
+		}
+	}
+	return "", fmt.Errorf("%s cannot be %.60q; give %s", k.Name, v.text, k.Takes())
+}
+
+func spellBool(word string) string {
+	switch word {
+	case "yes", "on", "1":
+		return "true"
+	case "no", "off", "0":
+		return "false"
+	}
+	return word
+}
+
+// isRefName keeps out what git would read as more than a name.
+func isRefName(s string) bool {
+	return len(s) <= maxText && !strings.HasPrefix(s, "-") && !strings.ContainsAny(s, `~^:?*[\ `) &&
+		!strings.Contains(s, "..") && !strings.Contains(s, "@{") && !strings.ContainsFunc(s, unicode.IsControl)
+}
+
+// literal writes a value that check has returned as TOML.
+func (k Key) literal(text string) string {
+	switch k.Kind {
+	case Bool, Int:
+		return text
+	case Bindings:
+		keys := splitBindings(text)
+		for i, key := range keys {
+			keys[i] = quote(key)
+		}
+		if len(keys) == 1 {
+			return keys[0]
+		}
+		return "[" + strings.Join(keys, ", ") + "]"
+	}
+	return quote(text)
+}
