@@ -56,7 +56,7 @@ func TestHugeFilesOpenOnTheirChange(t *testing.T) {
 		Write("c.txt", strings.Repeat("x", 16<<20+1)).Write("d.txt", "still works\n").Commit("two")
 	w := harness.NewHome(t).Open(repo, "HEAD").WaitFor("90000 ~ var v90000 string")
 	w.WaitUntil("colours far into the file", func(s harness.Screen) bool { return s.CellOf("var v90000").Fg != nil })
-	w.Keys("]").WaitFor("var after=2;", "1:524293")
+	w.Keys("]").WaitFor("after=2;", "1:524293")
 	w.Keys("W").WaitFor("‹", "var after=2;", "›")
 	w.Keys("]").WaitFor("A line is too long to show", "the limit is 16 MiB")
 	w.Keys("]").WaitFor("still works")

@@ -8,6 +8,7 @@ import (
 
 	"code-browser/cb-view/internal/intent"
 	"code-browser/lib/api"
+	"code-browser/lib/giturl"
 )
 
 // Place reads PATH, PATH:LINE, PATH:LINE:COLUMN or PATH:LINE-LINE, as compilers and cb itself write them. Without the
@@ -31,21 +32,24 @@ func Place(text string) intent.Place {
 	return intent.Place{Path: path, Line: numbers[0], Column: numbers[1]}
 }
 
-// Repository reads a directory that starts with /, ~, ./ or ../, and the range of commits that may follow it.
-func Repository(text, home, workingDir string) (api.OpenParams, bool) {
-	var params api.OpenParams
+// Repository reads a URL or a directory that starts with /, ~, ./ or ../, and the range of commits that may follow it.
+func Repository(text, home, workingDir string) (intent.Subject, bool) {
+	var params intent.Subject
 	if cut := strings.LastIndexByte(text, ' '); cut >= 0 && IsRange(text[cut+1:]) {
 		text, params.Range = strings.TrimSpace(text[:cut]), text[cut+1:]
 	}
 	switch first, rest, _ := strings.Cut(text, "/"); {
 	case text == "":
 		return params, false
+	case giturl.Is(text) && (strings.Contains(text, "://") || Place(text).Line == 0):
+		params.URL = text
+		return params, true
 	case first == "~":
 		text = filepath.Join(home, rest)
 	case first == "." || first == "..":
 		text = filepath.Join(workingDir, text)
 	case first != "":
-		return params, false
+		return intent.Subject{}, false
 	}
 	params.Repo = api.Path(filepath.Clean(text))
 	return params, true

@@ -24,6 +24,18 @@ func TestPlace(t *testing.T) {
 	}
 }
 
+func TestURLsAreToldFromPlaces(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://git.example/a.git main..up": "https://git.example/a.git",
+		"git@git.example:a/b.git":            "git@git.example:a/b.git",
+		"main.go:42":                         "",
+	} {
+		if got, _ := Repository(text, "/", "/"); got.URL != want {
+			t.Errorf("%q has the URL %q, want %q", text, got.URL, want)
+		}
+	}
+}
+
 func TestRepository(t *testing.T) {
 	for text, want := range map[string]api.OpenParams{
 		"~/my src":          {Repo: "/home/u/my src"},
@@ -33,7 +45,7 @@ func TestRepository(t *testing.T) {
 		"main..up":          {},
 		".github/ci.yml":    {},
 	} {
-		if got, ok := Repository(text, "/home/u", "/here"); got != want || ok != (want.Repo != "") {
+		if got, ok := Repository(text, "/home/u", "/here"); got.OpenParams != want || ok != (want.Repo != "") {
 			t.Errorf("Repository(%q) = %+v, %t; want %+v", text, got, ok, want)
 		}
 	}

@@ -2,6 +2,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -14,6 +15,8 @@ import (
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/prefs"
+	"code-browser/cb-view/internal/review"
 	"code-browser/cb-view/internal/terminal"
 	"code-browser/cb-view/internal/window"
 	"code-browser/cb-view/internal/workspace"
@@ -35,6 +38,8 @@ type app struct {
 	session *launch.Session
 	run     *effect.Runner
 	space   *workspace.Workspace
+	desk    *review.Desk
+	prefs   *prefs.Prefs
 	window  *window.Window
 	term    *terminal.Terminal
 	frame   canvas.Frame
@@ -52,22 +57,28 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	gcPercent := debug.SetGCPercent(-1)
 	time.AfterFunc(patience, func() { debug.SetGCPercent(gcPercent) })
 
-	ctx, cancel := context.WithCancel(ctx)
+	// Jobs outlive the signal that closes the window, because the last of them save what was typed.
+	jobs, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	a := &app{run: effect.NewRunner(ctx), title: string(req.Repo)}
+	a := &app{run: effect.NewRunner(jobs), title: cmp.Or(string(req.Repo), req.URL.String())}
 	a.session = launch.Connect(p, api.Lease{Kind: "window", PID: os.Getpid(), Title: a.title})
 	defer a.session.Close()
 	a.space = workspace.New(a.session.Client(), a.run)
+	a.prefs = prefs.New(p.Config, a.run, a.space)
 	a.open(req)
-	a.window = window.New(a, a.session.Client(), a.run, a.space)
+	a.desk = review.New(a.session.Client(), &wire.Client{Dial: p.Dial}, a.run, a.space)
+	a.window = window.New(a, a.session.Client(), a.run, a.space, a.desk, a.prefs)
 
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()
+	// While an editor has the terminal, Ctrl-C is meant for it. At other times it arrives as a key.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
 
 	// Most mistakes show within a few milliseconds, and are then reported without the screen ever being taken over.
 	select {
 	case callback := <-a.run.Callbacks():
 		callback()
+		a.window.Update()
 	case <-time.After(patience):
 	}
 	if a.done {
@@ -77,15 +88,22 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	if a.term, err = terminal.Open(); err != nil {
 		return err
 	}
-	defer a.term.Close()
-	a.look.choose(req.Theme, a.term.Depth())
-	a.loop(ctx)
+	a.look = look{depth: a.term.Depth(), flag: req.Theme}
+	a.look.follow(a.prefs.Settings)
+	a.show(ctx, p)
 	return a.err
+}
+
+// show runs the loop. However that ends, a panic included, the terminal is restored and the user's words are saved.
+func (a *app) show(ctx context.Context, p profile.Profile) {
+	defer a.finish(p)
+	defer a.term.Close()
+	a.loop(ctx)
 }
 
 func (a *app) open(req openargs.Request) {
 	opening := workspace.Opening{OpenParams: req.OpenParams, Start: intent.Place{Path: req.File, Line: req.Line}, Typed: true}
-	a.space.Open(opening, func(err error) {
+	done := func(err error) {
 		switch {
 		case err == nil:
 		case req.Welcome && !a.space.IsOpen() && wire.CodeOf(err) == wire.NotFound:
@@ -94,7 +112,12 @@ func (a *app) open(req openargs.Request) {
 		default:
 			a.done, a.err = true, err
 		}
-	})
+	}
+	if req.Repo == "" {
+		a.space.OpenURL(req.URL, opening, done)
+	} else {
+		a.space.Open(opening, done)
+	}
 }
 
 // loop takes input and the results of effects, and draws when both have run dry.
@@ -151,6 +174,7 @@ func (a *app) handle(event input.Event) {
 }
 
 func (a *app) draw() {
+	a.look.follow(a.prefs.Settings)
 	a.window.Draw(a.frame.Reset(a.term.Size()), a.look.theme)
 	a.term.Show(&a.frame)
 	if a.started {
@@ -167,9 +191,11 @@ func (a *app) draw() {
 // followUp starts the work that a frame has shown to be needed.
 func (a *app) followUp() {
 	a.space.Drawn()
+	a.desk.Drawn()
+	a.prefs.Drawn()
 	if a.space.IsOpen() {
 		subject := a.space.Subject
-		if title := string(subject.Repo.Location) + " " + subject.Head.Label; title != a.title {
+		if title := subject.Repo.Address() + " " + subject.Head.Label; title != a.title {
 			a.title = title
 			a.session.Retitle(title)
 		}

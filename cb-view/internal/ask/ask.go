@@ -27,6 +27,13 @@ func then(next intent.Intent) func(bool) intent.Intent {
 	return func(bool) intent.Intent { return intent.Dismiss{Then: next} }
 }
 
+// open returns an item's choice that closes the dialog and shows a place.
+func open(place intent.Place) func(bool) intent.Intent {
+	return func(newTab bool) intent.Intent {
+		return intent.Dismiss{Then: intent.Open{Place: place, NewTab: newTab}}
+	}
+}
+
 // A listed is the outcome of a query.
 type listed struct {
 	items []picker.Item

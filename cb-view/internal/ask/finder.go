@@ -45,10 +45,7 @@ func (x fileIndex) find(query string, limit int) (items []picker.Item) {
 		name := x.names()[found.Index]
 		node := x.set.Find(api.Path(name))
 		item := picker.Item{Status: node.Status(), Label: name, Hits: found.Offsets, Path: true}
-		item.Choose = func(newTab bool) intent.Intent {
-			at := intent.Place{Path: node.Path, Line: place.Line, Column: place.Column}
-			return intent.Dismiss{Then: intent.Open{Place: at, NewTab: newTab}}
-		}
+		item.Choose = open(intent.Place{Path: node.Path, Line: place.Line, Column: place.Column})
 		if node.Path == place.Path {
 			items = slices.Insert(items, 0, item)
 		} else {

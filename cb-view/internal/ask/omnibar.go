@@ -1,34 +1,38 @@
 package ask
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"code-browser/cb-view/internal/address"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/match"
 	"code-browser/cb-view/internal/pane/picker"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
+	"code-browser/lib/settings"
 )
 
 // Omnibar returns the dialog that takes an address or the name of a command.
-func (a Asker) Omnibar() *picker.Picker {
+func (a Asker) Omnibar(layers settings.Layers) *picker.Picker {
 	p := &picker.Picker{
-		Title: "Go to, or run", Placeholder: "a command, 42, path:42, main..topic or ~/src/repository",
+		Title: "Go to, or run", Placeholder: "a command, 42, path:42, main..topic, ~/src/app or a URL",
 		Keys: [][2]string{{"enter", "go"}, {"esc", "close"}},
 	}
+	p.Mask(hidePassword)
 	var files fileIndex
 	p.OnQuery = func(query string) {
-		var repo api.Path
+		o := omnibar{keys: a.Workspace.Keys, layers: layers}
 		if a.Workspace.IsOpen() {
-			files, repo = a.index(files), a.Workspace.Subject.Repo.Location
+			files = a.index(files)
+			o.files, o.repo = files, a.Workspace.Subject.Repo
 		}
-		files := files
 		a.fill(p, func() listed {
-			if items := suggest(strings.TrimSpace(query), repo, files); len(items) > 0 {
+			if items := o.suggest(strings.TrimSpace(query)); len(items) > 0 {
 				return listed{items: items}
 			}
 			return listed{note: "No such command. A repository's path starts with /, ~ or ./"}
@@ -39,27 +43,36 @@ func (a Asker) Omnibar() *picker.Picker {
 	return p
 }
 
-// suggest lists what text could mean, the surest first. The repository is empty when none is open.
-func suggest(text string, repo api.Path, files fileIndex) []picker.Item {
+// An omnibar is what suggestions are made from, away from the loop. With no repository open, repo is empty.
+type omnibar struct {
+	keys   command.Bindings
+	layers settings.Layers
+	repo   api.Repository
+	files  fileIndex
+}
+
+// suggest lists what text could mean, the surest first.
+func (o omnibar) suggest(text string) []picker.Item {
 	home, _ := os.UserHomeDir() // without either, the path is refused by name when it is opened
 	workingDir, _ := os.Getwd()
-	if params, ok := address.Repository(text, home, workingDir); ok {
-		return []picker.Item{{
-			Label: "Open the repository at " + string(params.Repo), Detail: params.Range, Path: true,
-			Choose: then(intent.Subject{OpenParams: params}),
-		}}
+	if subject, ok := address.Repository(text, home, workingDir); ok {
+		label := "Open the repository at " + cmp.Or(hidePassword(subject.URL), string(subject.Repo))
+		return []picker.Item{{Label: label, Detail: subject.Range, Path: true, Choose: then(subject)}}
 	}
-	if repo == "" || text == "" {
-		return commands(text)
+	if page, ok := strings.CutPrefix(text, string(command.Settings)+" "); ok {
+		return o.settingsPages(strings.TrimSpace(page))
+	}
+	if o.repo.Location == "" || text == "" {
+		return o.commands(text)
 	}
 	var sure, paths, revision []picker.Item
 	place := address.Place(text)
 	if place.Path == "" {
 		sure = []picker.Item{{Label: fmt.Sprintf("Go to line %d", place.Line), Choose: then(intent.Open{Place: place})}}
 	} else {
-		paths = files.find(text, maxItems)
+		paths = o.files.find(text, maxItems)
 	}
-	subject := then(intent.Subject{OpenParams: api.OpenParams{Repo: repo, Range: text}})
+	subject := then(intent.Subject{OpenParams: api.OpenParams{Repo: o.repo.Location, Range: text}})
 	switch {
 	case len(paths) > 0 && paths[0].Label == string(place.Path):
 		sure, paths = paths[:1], paths[1:]
@@ -68,11 +81,43 @@ func suggest(text string, repo api.Path, files fileIndex) []picker.Item {
 	case !strings.ContainsAny(text, " :"):
 		revision = []picker.Item{{Label: "Open the change of " + text, Detail: "a branch, tag or commit", Choose: subject}}
 	}
-	return slices.Concat(sure, commands(text), paths, revision)
+	return slices.Concat(sure, o.commands(text), paths, revision)
+}
+
+// hidePassword replaces each character of the credentials in an http URL, whole or still being typed, with a dot.
+func hidePassword(text string) string {
+	scheme, rest, ok := strings.Cut(text, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	start, end := 0, strings.LastIndexByte(authority, '@')
+	if colon := strings.IndexByte(authority, ':'); end < 0 && colon >= 0 && authority == rest && strings.Trim(authority[colon+1:], "0123456789") != "" {
+		start, end = colon+1, len(authority)
+	} else if !strings.HasPrefix(scheme, "http") {
+		start = strings.IndexByte(authority[:max(end, 0)]+":", ':') + 1
+	}
+	if !ok || end <= start {
+		return text
+	}
+	return scheme + "://" + rest[:start] + strings.Repeat("•", utf8.RuneCountInString(rest[start:end])) + rest[end:]
+}
+
+// settingsPages lists the addresses of the settings page that hold some text.
+func (o omnibar) settingsPages(text string) (items []picker.Item) {
+	for _, scope := range []settings.Scope{settings.User, settings.UserRepo} {
+		name, here := "user", scope == settings.UserRepo
+		if here {
+			name = o.repo.Name
+		}
+		for _, section := range o.layers.Sections(scope) {
+			if page := name + "/" + section.Name; name != "" && strings.Contains(page, text) {
+				items = append(items, picker.Item{Label: "settings " + page, Choose: then(intent.Settings{Section: section.Name, Here: here})})
+			}
+		}
+	}
+	return items
 }
 
 // commands lists those whose name or help holds every word of the query.
-func commands(query string) (items []picker.Item) {
+func (o omnibar) commands(query string) (items []picker.Item) {
 	all := command.All()
 	rank := func(c command.Command) int {
 		switch words := strings.Fields(strings.ToLower(query)); {
@@ -90,8 +135,8 @@ func commands(query string) (items []picker.Item) {
 	for _, c := range all {
 		label, hits := match.Excerpt(string(c.ID), query, len(c.ID))
 		item := picker.Item{Label: label, Hits: hits, Detail: c.Help, Choose: then(intent.Run(c.ID))}
-		if c.Keys != "" {
-			item.Aside = c.Bindings()[0]
+		if len(o.keys.Of(c)) > 0 {
+			item.Aside = o.keys.Key(c.ID)
 		}
 		items = append(items, item)
 	}

@@ -69,6 +69,23 @@ func (r Region) FitMiddle(span Span) {
 	r.From(r.W / 2).FitEnd(span)
 }
 
+// FitBeside is FitEnd, with an aside against the right edge if there is room for both.
+func (r Region) FitBeside(span, aside Span) {
+	if Width(span, aside) <= r.W {
+		r = r.Right(aside)
+	}
+	r.FitEnd(span)
+}
+
+// Paragraph draws text broken at spaces, and returns how many rows it took.
+func (r Region) Paragraph(text string, style Style) int {
+	lines := Paragraph(text, r.W)
+	for y, line := range lines {
+		r.Row(y).FitEnd(Span{line, style})
+	}
+	return min(len(lines), r.H)
+}
+
 // Right draws spans against the right edge and returns the part of r before them.
 func (r Region) Right(spans ...Span) Region {
 	x := r.W - Width(spans...)

@@ -28,6 +28,7 @@ type Line struct {
 	text   string
 	tab    int
 	places []Pos
+	flush  bool // wraps with no hanging indent
 
 	wrapWidth int
 	pieces    []Pos
@@ -35,6 +36,9 @@ type Line struct {
 
 // New returns text with tab stops every tab cells.
 func New(text string, tab int) *Line { return &Line{text: text, tab: tab, places: []Pos{{}}} }
+
+// Prose is New for text that people wrote as paragraphs, which wraps back to the left edge.
+func Prose(text string) *Line { return &Line{text: text, tab: 4, places: []Pos{{}}, flush: true} }
 
 // Text returns the line's text.
 func (l *Line) Text() string { return l.text }
@@ -104,7 +108,12 @@ func (l *Line) Indent() Pos {
 }
 
 // Hang returns how far the pieces after the first are indented when the line is wrapped to a width.
-func (l *Line) Hang(width int) int { return min(l.Indent().Cell+2, width/3) }
+func (l *Line) Hang(width int) int {
+	if l.flush {
+		return 0
+	}
+	return min(l.Indent().Cell+2, width/3)
+}
 
 // Wrap returns where each piece of the line starts when it is wrapped to a width. There is always at least one.
 func (l *Line) Wrap(width int) []Pos {
@@ -122,6 +131,9 @@ func (l *Line) Wrap(width int) []Pos {
 // punctuation.
 func (l *Line) pieceEnd(start Pos, room int) Pos {
 	slack := min(room/3, 24)
+	if l.flush {
+		slack = room * 2 / 3
+	}
 	p, space, mark := start, start, start
 	for p.Offset < len(l.text) {
 		if tight := start.Cell + room - slack - p.Cell; tight > 1 {

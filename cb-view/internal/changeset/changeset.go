@@ -87,15 +87,7 @@ func (s *Set) node(path api.Path) *Node {
 }
 
 func (s *Set) arrange(folder *Node) {
-	slices.SortFunc(folder.Children, func(a, b *Node) int {
-		switch {
-		case a.IsFolder() == b.IsFolder():
-			return strings.Compare(a.Name, b.Name)
-		case a.IsFolder():
-			return -1
-		}
-		return 1
-	})
+	slices.SortFunc(folder.Children, func(a, b *Node) int { return compareNames(a.Name, a.IsFolder(), b.Name, b.IsFolder()) })
 	for _, n := range folder.Children {
 		if n.order = len(s.Files); n.IsFolder() {
 			s.arrange(n)
@@ -134,4 +126,46 @@ func (s *Set) Step(path api.Path, steps int) *Node {
 		return s.Changed[max(at+steps, 0)]
 	}
 	return nil
+}
+
+// Compare orders two files' paths as a Set does, whether or not they are in one.
+func Compare(a, b api.Path) int {
+	for {
+		nameA, restA, folderA := strings.Cut(string(a), "/")
+		nameB, restB, folderB := strings.Cut(string(b), "/")
+		if order := compareNames(nameA, folderA, nameB, folderB); order != 0 || !folderA {
+			return order
+		}
+		a, b = api.Path(restA), api.Path(restB)
+	}
+}
+
+func compareNames(a string, folderA bool, b string, folderB bool) int {
+	switch {
+	case folderA == folderB:
+		return strings.Compare(a, b)
+	case folderA:
+		return -1
+	}
+	return 1
+}
+
+// A Mark is what a review says about a file.
+type Mark struct {
+	// Viewed is set for a file that was viewed as it is, and Stale for one that has changed since.
+	Viewed, Stale bool
+	// Open counts its open threads and unsent texts.
+	Open int
+}
+
+// Marks holds the Mark of each file that has one.
+type Marks map[api.Path]Mark
+
+// Symbols is the change by symbol, which arrives a file at a time.
+type Symbols struct {
+	Files map[api.Path]*api.FileSymbols
+	// Version counts the arrivals.
+	Version int
+	Done    bool
+	Err     error
 }

@@ -19,6 +19,17 @@ const (
 	Base
 )
 
+// SideOf returns the side that the store has a name for.
+func SideOf(name api.Side) Side {
+	if name == api.SideBase {
+		return Base
+	}
+	return Head
+}
+
+// Name undoes SideOf.
+func (s Side) Name() api.Side { return [...]api.Side{Head: api.SideHead, Base: api.SideBase}[s] }
+
 // Other returns the opposite side.
 func (s Side) Other() Side { return 1 - s }
 
@@ -48,6 +59,8 @@ type Doc struct {
 	Labels []string
 	// Notice, if set, stands in place of the content.
 	Notice *Notice
+	// Outline is that of the Shown side. It is nil until it has arrived.
+	Outline *api.Outline
 
 	pairings map[int]words.Pairing
 	emphasis map[int]emphasis // by head line

@@ -62,6 +62,9 @@ func fileLabels(f api.File) (labels []string) {
 	if f.Status == api.Renamed && f.OldBlob == f.NewBlob {
 		labels = append(labels, "same content")
 	}
+	if f.MaybeRenamed {
+		labels = append(labels, "not checked for a rename")
+	}
 	if f.Generated {
 		labels = append(labels, "generated")
 	}
@@ -69,10 +72,7 @@ func fileLabels(f api.File) (labels []string) {
 }
 
 func (d *Doc) contentLabels() (labels []string) {
-	shown := Head
-	if d.Status == api.Deleted {
-		shown = Base
-	}
+	shown := d.Shown()
 	now, was := d.Sides[shown], d.Sides[Base]
 	if now.Encoding == text.Binary || was.Encoding == text.Binary {
 		labels = append(labels, "binary")

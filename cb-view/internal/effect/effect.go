@@ -54,6 +54,13 @@ func (r *Runner) Urgent() bool {
 	return false
 }
 
+// Hurry makes a job urgent, if it is in flight.
+func (r *Runner) Hurry(key string) {
+	if job := r.jobs[key]; job != nil {
+		job.Urgent = true
+	}
+}
+
 // Running reports whether the job with a key is in flight.
 func (r *Runner) Running(key string) bool { return r.jobs[key] != nil }
 

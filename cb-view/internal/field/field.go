@@ -16,6 +16,9 @@ const maxLength = 4096
 
 // A Field holds the text being typed. The zero value is empty.
 type Field struct {
+	// Mask, if set, returns what to show for the text. It must keep the number of characters.
+	Mask func(string) string
+
 	before, after string // the cursor
 }
 
@@ -76,9 +79,9 @@ func (f *Field) press(key input.Key) {
 
 // Edits reports whether a key does anything in a field.
 func Edits(key input.Key) bool {
-	probe := Field{"a", "b"}
+	probe := Field{before: "a", after: "b"}
 	probe.press(key)
-	return probe != Field{"a", "b"}
+	return probe.before != "a" || probe.after != "b"
 }
 
 func (f *Field) moveTo(offset int) {
@@ -104,8 +107,13 @@ func (f *Field) Draw(r canvas.Region, placeholder canvas.Span) {
 	if f.Text() == "" {
 		r.Fit(placeholder)
 	}
+	shown := f.Text()
 	cursor := safetext.Width(f.before)
+	if f.Mask != nil {
+		shown = f.Mask(shown)
+		cursor = safetext.Width(string([]rune(shown)[:utf8.RuneCountInString(f.before)]))
+	}
 	shift := max(cursor+1-r.W, 0)
-	r.Text(-shift, f.Text(), canvas.Style{})
+	r.Text(-shift, shown, canvas.Style{})
 	r.ShowCursor(cursor - shift)
 }

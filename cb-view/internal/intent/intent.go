@@ -2,9 +2,9 @@
 package intent
 
 import (
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 // An Intent is one of the types in this package.
@@ -15,6 +15,26 @@ type Place struct {
 	Path         api.Path
 	Side         doc.Side
 	Line, Column int
+	// Note, if set and still in the file, is the comment to put the cursor on instead.
+	Note string
+	// ChangeBefore, if set, ends the lines that are of interest. The cursor goes to the first change among them.
+	ChangeBefore int
+}
+
+// NameOf returns the place where a definition is named.
+func NameOf(path api.Path, side doc.Side, def api.Definition) Place {
+	return Place{Path: path, Side: side, Line: def.NameLine, Column: def.NameColumn}
+}
+
+// Comment starts a thread.
+type Comment api.Anchor
+
+// CommentOn starts a thread about a definition.
+func CommentOn(path api.Path, side doc.Side, def api.Definition) Comment {
+	return Comment{
+		Kind: api.AnchorSymbol, Path: path, Side: side.Name(), Line: def.Line, EndLine: def.EndLine,
+		Symbol: def.Name, SymbolKind: string(def.Kind),
+	}
 }
 
 // Open shows a place. With no Path it is in the current file.
@@ -32,15 +52,43 @@ type Cross struct{ Backward bool }
 type Insist struct{}
 
 // Subject looks at other commits, or at another repository.
-type Subject struct{ api.OpenParams }
+type Subject struct {
+	api.OpenParams
+	// URL, if set, stands in for Repo.
+	URL string
+}
+
+// Settings opens the settings page at a section: for every repository, or for the open one.
+type Settings struct {
+	Section string
+	Here    bool
+}
 
 // Results keeps a search's matches in the sidebar and opens one of them.
 type Results struct {
 	Title   string
 	Matches []api.Match
+	Side    doc.Side
 	Chosen  int
-	Find    string
-	NewTab  bool
+	// Stay gives the list the focus, and opens nothing yet.
+	Stay   bool
+	Find   string
+	NewTab bool
+}
+
+// ActivateNote is enter pressed on a comment, or on unsent text, with this id.
+type ActivateNote string
+
+// Review looks at the commits that a review was written on.
+type Review struct{ api.Review }
+
+// Saved says that what was written about the selection is in the store.
+type Saved struct{}
+
+// Edit hands text to the user's own editor. Done gets the text back, changed or not, even with an error.
+type Edit struct {
+	Text string
+	Done func(string, error)
 }
 
 // Copy puts text on the clipboard. What describes it to the user.
@@ -55,12 +103,18 @@ type Run command.ID
 // Dismiss closes the dialog that returns it, and then does what Then asks, if anything.
 type Dismiss struct{ Then Intent }
 
-func (Open) intent()    {}
-func (Cross) intent()   {}
-func (Insist) intent()  {}
-func (Subject) intent() {}
-func (Results) intent() {}
-func (Copy) intent()    {}
-func (Say) intent()     {}
-func (Run) intent()     {}
-func (Dismiss) intent() {}
+func (Open) intent()         {}
+func (Cross) intent()        {}
+func (Insist) intent()       {}
+func (Subject) intent()      {}
+func (Results) intent()      {}
+func (ActivateNote) intent() {}
+func (Review) intent()       {}
+func (Saved) intent()        {}
+func (Edit) intent()         {}
+func (Comment) intent()      {}
+func (Settings) intent()     {}
+func (Copy) intent()         {}
+func (Say) intent()          {}
+func (Run) intent()          {}
+func (Dismiss) intent()      {}

@@ -24,6 +24,8 @@ type Options struct {
 	Removed func(hunk int) bool
 	// Folded says whether a stretch is folded.
 	Folded func(stretch int) bool
+	// Keep holds head lines that no fold may hide, in order of their starts.
+	Keep []doc.Range
 }
 
 // A Row is what one row of the pane holds.
@@ -67,7 +69,7 @@ func New(hunks []doc.Hunk, headLines int, opts Options) *Layout {
 	l := &Layout{hunkRows: make([]doc.Range, len(hunks))}
 	next := [2]int{1, 1}
 	for i, h := range hunks {
-		l.addStretch(i, next, h[doc.Head].Start-next[doc.Head], opts.Folded(i), false)
+		l.addStretch(i, next, h[doc.Head].Start-next[doc.Head], opts, false)
 		start := l.rows
 		removed, added := h, h
 		removed[doc.Head].End, added[doc.Base].Start = h[doc.Head].Start, h[doc.Base].End
@@ -83,12 +85,12 @@ func New(hunks []doc.Hunk, headLines int, opts Options) *Layout {
 		l.hunkRows[i] = doc.Range{Start: start, End: l.rows}
 		next = [2]int{h[0].End, h[1].End}
 	}
-	l.addStretch(len(hunks), next, headLines+1-next[doc.Head], len(hunks) > 0 && opts.Folded(len(hunks)), true)
+	l.addStretch(len(hunks), next, headLines+1-next[doc.Head], opts, true)
 	return l
 }
 
 // addStretch adds n unchanged lines that start at the given line on each side.
-func (l *Layout) addStretch(index int, start [2]int, n int, folded, last bool) {
+func (l *Layout) addStretch(index int, start [2]int, n int, opts Options, last bool) {
 	part := func(from, to int, fold bool) {
 		l.add(Block{
 			Lines: [2]doc.Range{{Start: start[0] + from, End: start[0] + to}, {Start: start[1] + from, End: start[1] + to}},
@@ -102,13 +104,22 @@ func (l *Layout) addStretch(index int, start [2]int, n int, folded, last bool) {
 	if last {
 		to = n
 	}
-	if !folded || to-from < minFold {
-		part(0, n, false)
-		return
+	done := 0
+	fold := func(from, to int) {
+		if to-from >= minFold {
+			part(done, from, false)
+			part(from, to, true)
+			done = to
+		}
 	}
-	part(0, from, false)
-	part(from, to, true)
-	part(to, n, false)
+	if opts.Folded(index) && (index > 0 || !last) {
+		for _, keep := range opts.Keep {
+			fold(from, min(keep.Start-start[doc.Head]-Context, to))
+			from = max(from, keep.End-start[doc.Head]+Context)
+		}
+		fold(from, to)
+	}
+	part(done, n, false)
 }
 
 func (l *Layout) add(b Block) {

@@ -19,6 +19,9 @@ func drawLayout(t *rapid.T) (*doc.Doc, *rows.Layout, rows.Options) {
 		Removed: func(i int) bool { return removed>>i&1 == 1 },
 		Folded:  func(i int) bool { return folded>>i&1 == 1 },
 	}
+	if line := rapid.IntRange(0, d.Len(doc.Head)).Draw(t, "kept"); line > 0 {
+		opts.Keep = []doc.Range{{Start: line, End: line + 1}}
+	}
 	return d, rows.New(d.Hunks, d.Len(doc.Head), opts), opts
 }
 
@@ -47,7 +50,12 @@ func TestEveryLineIsAccountedForOnceAndInOrder(t *testing.T) {
 
 func TestNoChangeIsFoldedAndUnchangedRowsAgree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		d, layout, _ := drawLayout(t)
+		d, layout, opts := drawLayout(t)
+		for _, keep := range opts.Keep {
+			if _, shown := layout.Find(doc.Head, keep.Start); !shown {
+				t.Fatalf("line %d is folded", keep.Start)
+			}
+		}
 		for i := range layout.Len() {
 			row := layout.Row(i)
 			for side, first := range row.Line {

@@ -5,8 +5,8 @@ import (
 	"iter"
 
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/input"
+	"code-browser/lib/command"
 )
 
 // margin is how many rows stay visible beyond the cursor.

@@ -62,7 +62,8 @@ func Open() (*Terminal, error) {
 // asciiFallbacks stand in for the window's own symbols where the locale is not UTF-8.
 var asciiFallbacks = map[rune]string{
 	'−': "-", '▔': "-", '▁': "_", '▾': "v", '▸': ">", '…': "~", '⋯': "~", '›': ">", '‹': "<", '←': "<", '→': ">",
-	'╭': "+", '╮': "+", '╰': "+", '╯': "+", '┃': "#", '▐': "|", '·': "-", '×': "x", '↑': "^", '↓': "v",
+	'╭': "+", '╮': "+", '╰': "+", '╯': "+", '┃': "#", '▐': "|", '▎': "|", '✓': "*", '●': "o", '✎': "e", '•': "*",
+	'·': "-", '×': "x", '↑': "^", '↓': "v",
 }
 
 // describe uses only tcell's built-in descriptions. For any other name tcell would run infocmp from PATH, which costs

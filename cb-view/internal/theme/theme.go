@@ -5,11 +5,15 @@
 package theme
 
 import (
+	"strings"
+
 	"github.com/gdamore/tcell/v2"
 
 	"code-browser/cb-view/internal/canvas"
+	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 // Depth is how many colours a terminal shows.
@@ -25,6 +29,9 @@ const (
 
 // A Theme holds every style.
 type Theme struct {
+	// Keys are the user's bindings, so that a hint names the key that works.
+	Keys command.Bindings
+
 	Muted, Faint, Border, Accent, Key, Warning, Error canvas.Style
 	// Added, Removed, Modified and Renamed colour marks and counts.
 	Added, Removed, Modified, Renamed canvas.Style
@@ -66,6 +73,27 @@ func (t *Theme) Status(status api.ChangeStatus) canvas.Span {
 	return canvas.Span{Text: " "}
 }
 
+// Mark returns the sign of a changed line, in its style.
+func (t *Theme) Mark(mark doc.Mark) canvas.Span {
+	return [...]canvas.Span{
+		doc.Added: {Text: "+", Style: t.Added.Bold()}, doc.Modified: {Text: "~", Style: t.Modified.Bold()},
+		doc.Removed: {Text: "−", Style: t.Removed.Bold()},
+	}[mark]
+}
+
+// Kind returns the style of a definition's name, which is the one that it has in code.
+func (t *Theme) Kind(kind api.SymbolKind) canvas.Style {
+	switch kind {
+	case api.KindFunction, api.KindMethod, api.KindMacro:
+		return t.Syntax(api.ClassFunction)
+	case api.KindConstant, api.KindVariable, api.KindProperty:
+		return canvas.Style{}
+	case api.KindTopLevel:
+		return t.Muted
+	}
+	return t.Syntax(api.ClassType)
+}
+
 // Counts returns numbers of added and removed lines, leaving out a zero.
 func (t *Theme) Counts(added, removed int) []canvas.Span {
 	spans := []canvas.Span{
@@ -85,6 +113,24 @@ func (t *Theme) Counts(added, removed int) []canvas.Span {
 // Hint returns a key and what it does.
 func (t *Theme) Hint(key, action string) []canvas.Span {
 	return []canvas.Span{{Text: key, Style: t.Key}, {Text: " " + action + "   ", Style: t.Muted}}
+}
+
+// Offer is Hint for a command.
+func (t *Theme) Offer(id command.ID, action string) []canvas.Span {
+	return t.Hint(t.Keys.Key(id), action)
+}
+
+// Flag returns the style of a thread's flag.
+func (t *Theme) Flag(flag api.Flag) canvas.Style {
+	return map[api.Flag]canvas.Style{
+		api.FlagBlocker: t.Error, api.FlagQuestion: t.Warning, api.FlagNit: t.Muted, api.FlagPraise: t.Added,
+	}[flag]
+}
+
+// Verdict returns a verdict in words, in its style.
+func (t *Theme) Verdict(verdict api.Verdict) canvas.Span {
+	style := map[api.Verdict]canvas.Style{api.VerdictApprove: t.Added, api.VerdictRequestChanges: t.Removed}[verdict]
+	return canvas.Span{Text: strings.ReplaceAll(string(verdict), "-", " "), Style: style}
 }
 
 // Current returns the ground of the row that a list's cursor is on.

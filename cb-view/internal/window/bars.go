@@ -1,16 +1,18 @@
 package window
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/pane/code"
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/cb-view/internal/theme"
+	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 // drawHeader says what is being compared and how large the change is.
@@ -26,6 +28,7 @@ func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
 	case w.space.Listed():
 		facts = append([]canvas.Span{{Text: phrase.Count(len(files.Changed), "file") + "  "}}, t.Counts(files.Root.Added, files.Root.Deleted)...)
 	}
+	facts = append(facts, w.progress(t)...)
 	if w.space.Incomplete() {
 		facts = append(facts, canvas.Span{Text: "   list incomplete", Style: t.Error})
 	}
@@ -38,10 +41,37 @@ func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
 		title = append(title, canvas.Span{Text: subject.Base.Label, Style: t.Accent}, canvas.Span{Text: " ← ", Style: t.Muted})
 	}
 	title = append(title, canvas.Span{Text: subject.Head.Label, Style: t.Accent})
-	names := r.Sub(0, 0, min(canvas.Width(title...), r.W-canvas.Width(facts...)-3), 1)
+	names := r.Sub(0, 0, min(canvas.Width(title...), max(r.W-canvas.Width(facts...)-3, r.W/4)), 1)
 	names.Fit(title...)
 	w.onClick(names, func() { w.do(command.Call{ID: command.Compare}) })
 	r.Spans(names.W+3, facts...)
+}
+
+// progress says how far the review has come, once it has begun.
+func (w *Window) progress(t *theme.Theme) (spans []canvas.Span) {
+	add := func(style canvas.Style, text string) {
+		spans = append(spans, canvas.Span{Text: "   " + text, Style: style})
+	}
+	state := cmp.Or(w.desk.State(), &api.ReviewState{})
+	if viewed := w.desk.Coverage(); viewed > 0 && w.space.Subject.Browsing() {
+		add(t.Muted, fmt.Sprintf("viewed %d", viewed))
+	} else if viewed > 0 {
+		add(t.Muted, fmt.Sprintf("viewed %d/%d", viewed, len(w.space.Files().Changed)))
+	}
+	if len(state.Threads) > 0 {
+		add(t.Muted, phrase.Count(len(state.Threads), "thread"))
+	}
+	if len(state.Unsent) > 0 && w.composer() == nil {
+		add(t.Warning, fmt.Sprintf("%d unsent", len(state.Unsent)))
+	}
+	if state.Pending > 0 {
+		add(t.Warning, fmt.Sprintf("%d to post", state.Pending))
+	}
+	if n := len(state.Submitted); n > 0 && state.Draft == nil {
+		verdict := t.Verdict(state.Submitted[n-1].Verdict)
+		add(verdict.Style, "✓ "+cmp.Or(verdict.Text, "submitted"))
+	}
+	return spans
 }
 
 // drawStatus says where the cursor is, and gives the rest of the line to a message, the blame or the likeliest keys.
@@ -49,6 +79,9 @@ func (w *Window) drawStatus(r canvas.Region, t *theme.Theme) {
 	message := canvas.Span{Text: w.space.Message.Text, Style: canvas.Style{}.Bold()}
 	if w.space.Message.Failed {
 		message.Style = t.Error
+	}
+	if transfer := w.space.Transfer(); transfer != "" && (w.space.IsOpen() || w.welcome != nil) {
+		message = canvas.Span{Text: w.space.Keys.Key(command.Close) + " cancels. " + transfer}
 	}
 	if w.welcome != nil || !w.space.IsOpen() {
 		r.From(1).Fit(message)
@@ -62,7 +95,8 @@ func (w *Window) drawStatus(r canvas.Region, t *theme.Theme) {
 	switch {
 	case message.Text != "":
 		r.Fit(message)
-	case w.space.Options.Blame && !w.sidebar.focused:
+	case w.composer() != nil:
+	case w.space.Options.Blame && w.focus == onCode:
 		r.Fit(w.blame(t)...)
 	default:
 		w.drawHints(r, t)
@@ -128,13 +162,22 @@ type hint struct {
 func (w *Window) hints() []hint {
 	pane := w.space.Tab().Pane
 	switch {
-	case w.sidebar.focused:
-		return []hint{{command.Activate, "open"}, {command.Focus, "code"}, {command.ChangedOnly, "changed only"}, {command.NewTab, "new tab"}}
+	case w.focus == onPanel:
+		return []hint{{command.Activate, "open"}, {command.Close, "code"}, {command.Reply, "reply"}, {command.Resolve, "resolve"}}
+	case w.focus == onSidebar && w.focused() != w.files:
+		return []hint{{command.Activate, "open"}, {command.Close, "code"}, {command.Comment, "comment"}, {command.Files, "files"}}
+	case w.focus == onSidebar:
+		return []hint{
+			{command.Activate, "open"}, {command.Close, "code"}, {command.ChangedOnly, "changed only"}, {command.Symbols, "symbols"},
+			{command.Outline, "outline"}, {command.NewTab, "new tab"},
+		}
 	case pane == nil:
 		return nil
 	case pane.Selecting():
-		return []hint{{command.Copy, "copy"}, {command.CopyAddress, "copy address"}, {command.Close, "cancel"}}
-	case w.sidebar.onResults:
+		return []hint{{command.Comment, "comment"}, {command.Suggest, "suggest"}, {command.Copy, "copy"}, {command.Close, "cancel"}}
+	case pane.Stop() != "":
+		return []hint{{command.NextThread, "next thread"}, {command.Threads, "all threads"}, {command.Submit, "submit"}}
+	case w.sideTab().id == command.Results:
 		return []hint{{command.NextResult, "next result"}, {command.PreviousResult, "previous"}, {command.Close, "close"}}
 	case w.space.Options.Find.Text != "":
 		return []hint{{command.FindNext, "next"}, {command.FindPrevious, "previous"}, {command.Close, "clear"}}
@@ -146,7 +189,8 @@ func (w *Window) hints() []hint {
 		removed = phrase.Number(hidden) + " removed"
 	}
 	return []hint{
-		{command.NextChange, "next"}, {command.Removed, removed}, {command.Focus, "files"}, {command.NextFile, "next file"},
+		{command.NextChange, "next"}, {command.Removed, removed}, {command.Comment, "comment"}, {command.Viewed, "viewed"},
+		{command.Focus, "files"}, {command.Symbols, "symbols"},
 		{command.Fold, "fold"}, {command.Split, "side by side"}, {command.Omnibar, "commands"},
 	}
 }
@@ -154,13 +198,13 @@ func (w *Window) hints() []hint {
 // drawHints draws as many hints as fit, and always the one for help. Each can be clicked.
 func (w *Window) drawHints(r canvas.Region, t *theme.Theme) {
 	help := hint{command.Help, "help"}
-	width := func(h hint) int { return canvas.Width(t.Hint(h.id.Key(), h.text)...) }
+	width := func(h hint) int { return canvas.Width(t.Offer(h.id, h.text)...) }
 	hints, room := w.hints(), r.W-width(help)+3
 	if cut := slices.IndexFunc(hints, func(h hint) bool { room -= width(h); return room < 0 }); cut >= 0 {
 		hints = hints[:cut]
 	}
 	for _, h := range append(hints, help) {
-		end := r.Spans(0, t.Hint(h.id.Key(), h.text)...)
+		end := r.Spans(0, t.Offer(h.id, h.text)...)
 		w.onClick(r.Sub(0, 0, end-2, 1), func() { w.do(command.Call{ID: h.id}) })
 		r = r.From(end)
 	}

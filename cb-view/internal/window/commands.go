@@ -1,22 +1,25 @@
 package window
 
 import (
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/pane/code"
 	"code-browser/cb-view/internal/pane/help"
+	"code-browser/lib/command"
 )
 
 // do offers a command to the focused pane, then to the window, then to the code.
 func (w *Window) do(call command.Call) {
+	if w.space.IsOpen() {
+		w.feedSidebar() // keys may come faster than frames
+	}
 	if w.offer(w.focused(), call) || w.doAnywhere(call) || w.welcome != nil || !w.space.IsOpen() {
 		return
 	}
-	if w.doOption(call.ID) || w.doNavigation(call) || w.doFind(call) || w.doSidebar(call) {
+	if w.doOption(call.ID) || w.doNavigation(call) || w.doFind(call) || w.doLayout(call) || w.doReview(call) || w.doThread(call.ID) {
 		return
 	}
-	if pane := w.space.Tab().Pane; pane != nil && w.sidebar.focused {
-		w.sidebar.focused = !w.offer(pane, call)
+	if pane := w.space.Tab().Pane; pane != nil && w.focus != onCode && w.offer(pane, call) {
+		w.focus = onCode
 	}
 }
 
@@ -25,7 +28,7 @@ func (w *Window) offer(p pane, call command.Call) bool {
 		return false
 	}
 	// A jump within the file is worth going back from too.
-	jump := p != pane(w.welcome) && !w.sidebar.focused && (call.ID == command.Top || call.ID == command.Bottom)
+	jump := p != pane(w.welcome) && w.focus == onCode && (call.ID == command.Top || call.ID == command.Bottom)
 	if jump {
 		w.space.Remember(w.space.Tab().Place())
 	}
@@ -42,7 +45,9 @@ func (w *Window) doAnywhere(call command.Call) bool {
 	case command.Help:
 		w.dialog = help.New(w.keys)
 	case command.Omnibar:
-		w.dialog = w.asker().Omnibar()
+		w.dialog = w.asker().Omnibar(w.prefs.Layers())
+	case command.Settings:
+		w.fulfil(intent.Settings{})
 	case command.Welcome:
 		w.Welcome()
 	case command.Close:
@@ -56,16 +61,21 @@ func (w *Window) doAnywhere(call command.Call) bool {
 // close undoes the most recent of the things that stay on the screen.
 func (w *Window) close() {
 	switch {
+	case !w.space.IsOpen() && w.welcome == nil: // the clone is all there is, and esc never quits
+	case w.space.CancelTransfer():
+		w.space.Say("Cancelled")
 	case !w.space.IsOpen():
 	case w.welcome != nil:
 		w.welcome = nil
-	case w.sidebar.onResults:
-		w.sidebar.onResults, w.sidebar.focused = false, false
+	case w.sideTab().id == command.Results:
+		w.sidebar.tab, w.focus = w.sidebar.before, onCode
 		w.find(code.Query{})
-	case w.sidebar.focused:
-		w.sidebar.focused = false
+	case w.focus != onCode:
+		w.focus = onCode
+	case w.space.Options.Find.Text != "":
+		w.find(code.Query{})
 	default:
-		w.find(code.Query{})
+		w.desk.Dismiss()
 	}
 }
 
@@ -117,6 +127,8 @@ func (w *Window) doNavigation(call command.Call) bool {
 		w.dialog = w.asker().Compare()
 	case command.StopComparing:
 		w.space.StopComparing()
+	case command.Fetch:
+		w.space.Fetch(w.prefs.Repository.PrimaryRemote)
 	case command.Reload:
 		w.space.Reload()
 	default:
@@ -130,16 +142,20 @@ func (w *Window) doFind(call command.Call) bool {
 	switch id := call.ID; {
 	case id == command.FindFile:
 		w.dialog = w.asker().Finder()
+	case id == command.FindSymbol:
+		w.dialog = w.asker().Symbol()
+	case (id == command.Definition || id == command.References) && pane != nil:
+		w.asker().Lookup(pane, id == command.References, w.fulfil)
 	case id == command.Search:
 		w.dialog = w.asker().Search()
 	case (id == command.NextResult || id == command.PreviousResult) && w.results == nil:
-		w.space.Say("No search results yet: press " + command.Search.Key())
+		w.space.Say("No search results yet: press " + w.space.Keys.Key(command.Search))
 	case id == command.NextResult:
 		w.fulfil(w.results.Step(call.Times(), false))
 	case id == command.PreviousResult:
 		w.fulfil(w.results.Step(-call.Times(), false))
 	case id == command.Find && pane != nil:
-		w.dialog, w.sidebar.focused = newFindBar(w, pane), false
+		w.dialog, w.focus = newFindBar(w, pane), onCode
 	case id == command.FindWord && pane != nil && pane.Word() != "":
 		w.space.Remember(pane.Place())
 		w.find(code.Query{Text: pane.Word(), WholeWord: true})

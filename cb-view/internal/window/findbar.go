@@ -2,12 +2,12 @@ package window
 
 import (
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/field"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/pane/code"
 	"code-browser/cb-view/internal/theme"
+	"code-browser/lib/command"
 )
 
 // A findBar is the dialog on the bottom line that finds text in the file as it is typed.

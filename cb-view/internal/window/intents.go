@@ -2,10 +2,12 @@ package window
 
 import (
 	"code-browser/cb-view/internal/ask"
-	"code-browser/cb-view/internal/command"
+	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/pane/results"
 	"code-browser/cb-view/internal/phrase"
+	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 // maxCopy bounds what is sent to the clipboard. Terminals drop much larger sequences without a word.
@@ -23,7 +25,7 @@ func (w *Window) fulfil(asked intent.Intent) {
 	case intent.Say:
 		w.space.Say(string(asked))
 	case intent.Open:
-		w.welcome, w.sidebar.focused = nil, false
+		w.welcome, w.focus = nil, onCode
 		w.space.Go(asked)
 	case intent.Cross:
 		if asked.Backward {
@@ -34,10 +36,30 @@ func (w *Window) fulfil(asked intent.Intent) {
 	case intent.Insist:
 		w.space.Insist()
 	case intent.Subject:
-		w.space.Switch(asked.OpenParams, func() { w.welcome, w.sidebar.focused = nil, false })
+		w.space.Switch(asked, func() { w.welcome, w.focus = nil, onCode })
 	case intent.Results:
-		w.results, w.sidebar.onResults = results.New(asked), true
-		w.fulfil(w.results.Step(0, asked.NewTab))
+		w.results = results.New(asked)
+		if w.showTab(command.Results); !asked.Stay {
+			w.fulfil(w.results.Step(0, asked.NewTab))
+		}
+	case intent.Comment:
+		w.space.Go(intent.Open{Place: intent.Place{Path: asked.Path, Side: doc.SideOf(asked.Side), Line: asked.Line}})
+		w.focus = onCode
+		w.compose(w.desk.Comment(api.Anchor(asked), false))
+	case intent.Settings:
+		w.openSettings(asked)
+	case intent.Review:
+		w.desk.Open(asked.Review)
+	case intent.ActivateNote:
+		if !w.desk.Unfold(string(asked)) {
+			w.compose(w.desk.Write(string(asked), api.ForReply))
+		}
+	case intent.Saved:
+		if pane := w.space.Tab().Pane; pane != nil {
+			pane.Deselect()
+		}
+	case intent.Edit:
+		asked.Done(w.host.Edit(asked.Text))
 	case intent.Copy:
 		if len(asked.Text) > maxCopy {
 			w.space.Say("That is more than the " + phrase.Size(maxCopy) + " that can be copied; cb-git show prints a whole file")

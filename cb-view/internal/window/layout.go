@@ -7,6 +7,7 @@ import (
 	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/theme"
+	"code-browser/lib/command"
 )
 
 // A zone is a part of the screen and what the mouse does there. Positions are from its corner.
@@ -47,31 +48,51 @@ func (w *Window) mouse(m input.Mouse) {
 // Draw lays the window out on a screen.
 func (w *Window) Draw(screen canvas.Region, t *theme.Theme) {
 	w.width, w.zones = screen.W, w.zones[:0]
-	body := screen.Sub(0, 1, screen.W, screen.H-2)
+	body, dock := screen.Sub(0, 1, screen.W, screen.H-2), screen
 	switch {
 	case w.welcome != nil:
-		w.drawPane(w.welcome, body, t, false)
+		w.drawPane(w.welcome, body, t, w.focus)
+	case !w.space.IsOpen() && w.space.Transfer() != "":
+		body.Centred([]canvas.Span{{Text: w.space.Transfer()}}, nil, t.Offer(command.Quit, "cancel"))
 	case w.space.IsOpen():
 		w.drawHeader(screen.Row(0), t)
-		if width := w.sidebarWidth(); width > 0 {
-			w.drawSidebar(body.Sub(0, 0, width, body.H), t)
-			body = body.From(width)
-		}
-		w.drawCode(body.Below(w.drawTabs(body.Row(0), t)), t)
+		dock = w.drawBody(body.Below(w.drawBanner(body, t)), t)
 	}
 	w.drawStatus(screen.Row(screen.H-1), t)
-	if w.dialog != nil {
+	switch {
+	case w.composer() != nil:
+		w.dock = dock.Rect
+		w.dialog.Draw(dock, t)
+	case w.dialog != nil:
 		w.dialog.Draw(screen, t)
-	} else {
+	default:
 		w.drawPendingKeys(screen.Sub(0, 0, screen.W, screen.H-1), t)
 	}
 }
 
-func (w *Window) drawPane(p pane, r canvas.Region, t *theme.Theme, inSidebar bool) {
-	p.Draw(r, t, w.dialog == nil && w.sidebar.focused == inSidebar)
+// drawBody draws the panes, and returns the room under the code that it has left for the composer.
+func (w *Window) drawBody(r canvas.Region, t *theme.Theme) (dock canvas.Region) {
+	left, right := w.sidebarWidth(), w.panelWidth()
+	if left > 0 {
+		w.drawSidebar(r.Sub(0, 0, left, r.H), t)
+	}
+	if right > 0 {
+		w.drawPanel(r.From(r.W-right), t)
+	}
+	r = r.Sub(left, 0, r.W-left-right, r.H)
+	if c := w.composer(); c != nil {
+		dock = r.Below(r.H - c.Rows(r.Rect))
+		r = r.Sub(0, 0, r.W, r.H-dock.H)
+	}
+	w.drawCode(r.Below(w.drawTabs(r.Row(0), t)), t)
+	return dock
+}
+
+func (w *Window) drawPane(p pane, r canvas.Region, t *theme.Theme, at focus) {
+	p.Draw(r, t, w.dialog == nil && w.focus == at)
 	w.zone(r, func(m input.Mouse) {
 		if m.Action == input.Click {
-			w.sidebar.focused = inSidebar
+			w.focus = at
 		}
 		w.fulfil(p.Mouse(m))
 	})
@@ -81,7 +102,7 @@ func (w *Window) drawCode(r canvas.Region, t *theme.Theme) {
 	note := "There are no files here"
 	switch tab := w.space.Tab(); {
 	case tab.Pane != nil:
-		w.drawPane(tab.Pane, r, t, false)
+		w.drawPane(tab.Pane, r, t, onCode)
 		return
 	case tab.Path != "":
 		note = "Reading " + string(tab.Path) + "…"
@@ -137,6 +158,6 @@ func (w *Window) drawPendingKeys(r canvas.Region, t *theme.Theme) {
 	}
 	inside := r.Sub(r.W-width-1, r.H-len(next)-2, width, len(next)+2).Box(typed, t.Faint, t.Key)
 	for y, c := range next {
-		inside.Row(y).From(1).Fit(canvas.Span{Text: c.Bindings()[0], Style: t.Key}, canvas.Span{Text: "  " + c.Help})
+		inside.Row(y).From(1).Fit(canvas.Span{Text: c.Keys, Style: t.Key}, canvas.Span{Text: "  " + c.Help})
 	}
 }

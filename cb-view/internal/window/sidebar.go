@@ -1,68 +1,166 @@
 package window
 
 import (
+	"slices"
+
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/theme"
+	"code-browser/lib/command"
 )
 
 const (
-	// roomyWidth is the narrowest window that shows the sidebar unasked. Two columns of code need roomySplitWidth.
-	roomyWidth      = 110
-	roomySplitWidth = 200
+	// The narrowest windows that show the sidebar unasked: beside one column of code, and beside two.
+	roomyWidth, roomySplitWidth = 110, 200
+	// roomyPanelWidth is the narrowest that shows the review unasked, once there is one.
+	roomyPanelWidth = 180
 
 	minSidebar, maxSidebar = 30, 44 // as it comes; the user can go beyond either
+	panelWidth             = 38
 	resizeStep             = 4
 	// minPane is the least that resizing leaves of the sidebar or the code.
 	minPane = 16
 )
 
-// A sidebar is the state of the column on the left. It shows while it has the focus, whatever else is set.
+// A focus is the part of the window that keys go to.
+type focus int
+
+const (
+	onCode focus = iota
+	onSidebar
+	onPanel
+)
+
+// A visibility says whether a side pane shows when it does not have the focus.
+type visibility int
+
+const (
+	ifRoomy visibility = iota
+	shown
+	hidden
+)
+
+func (v visibility) visible(roomy bool) bool { return v == shown || v == ifRoomy && roomy }
+
+// A sidebar is the state of the column on the left.
 type sidebar struct {
-	focused   bool
-	onResults bool
-	// chosen is set once the user has shown or hidden it, and then shown says which.
-	chosen, shown bool
-	width         int // 0 until the user resizes it
+	visibility
+	tab    command.ID // the one that selects it; empty for the files
+	before command.ID // the tab that the results took the place of
+	width  int        // 0 until the user resizes it
+}
+
+// A sideTab is one of the things that the sidebar can hold.
+type sideTab struct {
+	id    command.ID
+	title string
+	pane  pane
+}
+
+func (w *Window) sideTabs() []sideTab {
+	tabs := []sideTab{{command.Files, "Files", w.files}}
+	if w.files.ChangedOnly() {
+		tabs[0].title = "Changed"
+	}
+	if !w.space.Subject.Browsing() {
+		tabs = append(tabs, sideTab{command.Symbols, "Symbols", w.symbols})
+	}
+	tabs = append(tabs, sideTab{command.Outline, "Outline", w.outline})
+	if w.results != nil {
+		tabs = append(tabs, sideTab{command.Results, "Results", w.results})
+	}
+	return tabs
+}
+
+func (w *Window) sideTab() sideTab {
+	tabs := w.sideTabs()
+	return tabs[max(slices.IndexFunc(tabs, func(t sideTab) bool { return t.id == w.sidebar.tab }), 0)]
+}
+
+func (w *Window) showTab(id command.ID) {
+	if w.sidebar.tab != command.Results {
+		w.sidebar.before = w.sidebar.tab
+	}
+	w.sidebar.tab, w.focus = id, onSidebar
+}
+
+// feedSidebar brings the tab that shows up to date. The others cost nothing.
+func (w *Window) feedSidebar() {
+	switch tab := w.space.Tab(); {
+	case w.sidebarWidth() == 0:
+	case w.sideTab().id == command.Symbols:
+		w.symbols.Show(w.space.Files(), w.space.Symbols(), tab.Place())
+	case w.sideTab().id == command.Outline && tab.Pane != nil:
+		w.outline.Show(tab.Pane.Doc(), tab.Place())
+	case w.sideTab().id == command.Outline:
+		w.outline.Show(nil, tab.Place())
+	}
 }
 
 // sidebarWidth returns 0 when the sidebar is hidden.
 func (w *Window) sidebarWidth() int {
-	visible := w.sidebar.shown
-	if !w.sidebar.chosen {
-		visible = w.width >= roomySplitWidth || w.width >= roomyWidth && !w.space.Options.Split
-	}
-	if !visible && !w.sidebar.focused {
+	room := w.width - w.panelWidth()
+	if w.focus != onSidebar && !w.sidebar.visible(room >= roomySplitWidth || room >= roomyWidth && !w.space.Options.Split) {
 		return 0
 	}
 	width := w.sidebar.width
 	if width == 0 {
 		width = min(max(w.width/4, minSidebar), maxSidebar)
 	}
-	return max(min(width, w.width-minPane), min(minPane, w.width))
+	return max(min(width, room-minPane), min(minPane, room))
 }
 
-func (w *Window) doSidebar(call command.Call) bool {
+// panelWidth returns 0 when the review panel is hidden.
+func (w *Window) panelWidth() int {
+	state := w.desk.State()
+	started := state != nil && (state.Draft != nil || len(state.Submitted) > 0)
+	if w.focus != onPanel && !w.panelVisibility.visible(started && w.width >= roomyPanelWidth && !w.space.Options.Split) {
+		return 0
+	}
+	return min(panelWidth, w.width/2)
+}
+
+func (w *Window) doLayout(call command.Call) bool {
 	side, width := &w.sidebar, w.sidebarWidth()
 	switch call.ID {
 	case command.Focus:
-		side.focused = !side.focused
+		if w.focus = (w.focus + 1) % (onPanel + 1); w.focus == onPanel {
+			if w.focus = onCode; w.panelWidth() > 0 {
+				w.focus = onPanel
+			}
+		}
 	case command.Sidebar:
-		side.chosen, side.shown, side.focused = true, width == 0, false
-	case command.SidebarTab:
-		side.onResults, side.focused = !side.onResults && w.results != nil, side.focused || width == 0
+		if side.visibility, w.focus = shown, onCode; width > 0 {
+			side.visibility = hidden
+		}
+	case command.Panel:
+		if w.panelWidth() > 0 {
+			w.panelVisibility, w.focus = hidden, onCode
+		} else if w.panelVisibility, w.focus = ifRoomy, onPanel; w.width >= roomyWidth {
+			w.panelVisibility = shown
+		}
+	case command.Files, command.Symbols, command.Outline, command.Results:
+		w.showTab(call.ID)
 	case command.ChangedOnly:
 		w.files.ToggleChangedOnly()
-		side.onResults, side.focused = false, side.focused || width == 0
+		if side.tab = command.Files; width == 0 {
+			w.focus = onSidebar
+		}
 	case command.Wider:
-		side.chosen, side.shown, side.width = true, true, max(width+resizeStep*call.Times(), minPane)
+		side.visibility, side.width = shown, max(width+resizeStep*call.Times(), minPane)
 	case command.Narrower:
 		side.width = max(width-resizeStep*call.Times(), minPane)
 	default:
 		return false
 	}
 	return true
+}
+
+func (w *Window) headingStyle(t *theme.Theme, of focus) canvas.Style {
+	if w.focus == of {
+		return t.Key
+	}
+	return canvas.Style{}.Bold()
 }
 
 // drawSidebar draws the sidebar and its border in r.
@@ -74,26 +172,27 @@ func (w *Window) drawSidebar(r canvas.Region, t *theme.Theme) {
 			w.sidebar.width = max(border.X+m.X+1, minPane)
 		}
 	})
-
-	heading := inside.Row(0)
-	tab := func(title string, onResults bool) {
-		style := t.Muted
-		if w.sidebar.onResults == onResults {
-			if style = (canvas.Style{}).Bold(); w.sidebar.focused {
-				style = t.Key
-			}
+	heading, current := inside.Row(0), w.sideTab()
+	tabs := w.sideTabs()
+	for width := len(tabs) * len(" Outline "); width > heading.W+3 && tabs[0].id != current.id; width -= len(" Outline ") {
+		tabs = tabs[1:]
+	}
+	for _, tab := range tabs {
+		style := t.Faint
+		if tab.id == current.id {
+			style = w.headingStyle(t, onSidebar)
 		}
-		end := heading.Text(1, title, style) + 1
-		w.onClick(heading.Sub(0, 0, end, 1), func() { w.sidebar.onResults = onResults })
+		end := heading.Text(1, tab.title, style) + 1
+		w.onClick(heading.Sub(0, 0, end, 1), func() { w.showTab(tab.id) })
 		heading = heading.From(end)
 	}
-	if w.files.ChangedOnly() {
-		tab("Changed files", false)
-	} else {
-		tab("Files", false)
-	}
-	if w.results != nil {
-		tab("Results", true)
-	}
-	w.drawPane(w.sidePane(), inside.Below(1), t, true)
+	w.feedSidebar()
+	w.drawPane(current.pane, inside.Below(1), t, onSidebar)
+}
+
+// drawPanel draws the review panel and its border in r.
+func (w *Window) drawPanel(r canvas.Region, t *theme.Theme) {
+	r.Sub(0, 0, 1, r.H).Fill("│", t.Border)
+	r.Text(2, "Review", w.headingStyle(t, onPanel))
+	w.drawPane(w.panel, r.From(1).Below(1), t, onPanel)
 }

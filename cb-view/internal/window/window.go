@@ -7,17 +7,25 @@ import (
 
 	"code-browser/cb-view/internal/ask"
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/field"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/keymap"
+	"code-browser/cb-view/internal/pane/composer"
 	"code-browser/cb-view/internal/pane/files"
+	"code-browser/cb-view/internal/pane/outline"
+	"code-browser/cb-view/internal/pane/panel"
 	"code-browser/cb-view/internal/pane/results"
+	"code-browser/cb-view/internal/pane/symbols"
 	"code-browser/cb-view/internal/pane/welcome"
+	"code-browser/cb-view/internal/prefs"
+	"code-browser/cb-view/internal/review"
 	"code-browser/cb-view/internal/theme"
 	"code-browser/cb-view/internal/workspace"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
+	"code-browser/lib/settings"
 	"code-browser/lib/wire"
 )
 
@@ -27,6 +35,8 @@ type Host interface {
 	Copy(text string)
 	// Do carries out the commands that are about the terminal or the process.
 	Do(command.ID)
+	// Edit lets the user change text in their own editor.
+	Edit(text string) (string, error)
 }
 
 // A pane is a part of the screen that can have the focus.
@@ -44,27 +54,40 @@ type dialog interface {
 
 // A Window is one terminal's view.
 type Window struct {
-	host   Host
-	client *wire.Client
-	run    *effect.Runner
-	space  *workspace.Workspace
-	keys   *command.Keymap
+	host    Host
+	client  *wire.Client
+	run     *effect.Runner
+	space   *workspace.Workspace
+	desk    *review.Desk
+	prefs   *prefs.Prefs
+	applied *settings.Settings
+	keys    *keymap.Keymap
 
 	files   *files.Pane
+	symbols *symbols.Pane
+	outline *outline.Pane
 	results *results.Pane // nil until there has been a search
 	welcome *welcome.Pane // set while it covers the rest
 	dialog  dialog
-	sidebar sidebar
+	panel   *panel.Pane
+
+	focus           focus
+	sidebar         sidebar
+	panelVisibility visibility
 
 	width int
-	zones []zone // what the mouse can hit in the last frame, the topmost last
-	grab  zone   // what was clicked last, and so gets drags
+	dock  canvas.Rect // where the composer was drawn
+	zones []zone      // what the mouse can hit in the last frame, the topmost last
+	grab  zone        // what was clicked last, and so gets drags
 	shown api.RangeParams
 }
 
 // New returns a window on a workspace.
-func New(host Host, client *wire.Client, run *effect.Runner, space *workspace.Workspace) *Window {
-	return &Window{host: host, client: client, run: run, space: space, keys: command.NewKeymap(), files: files.New()}
+func New(host Host, client *wire.Client, run *effect.Runner, space *workspace.Workspace, desk *review.Desk, prefs *prefs.Prefs) *Window {
+	return &Window{
+		host: host, client: client, run: run, space: space, desk: desk, prefs: prefs, applied: &settings.Settings{},
+		keys: keymap.New(nil), files: files.New(), panel: &panel.Pane{}, symbols: &symbols.Pane{}, outline: &outline.Pane{},
+	}
 }
 
 // Handle takes a key, a paste or a mouse event.
@@ -73,9 +96,17 @@ func (w *Window) Handle(event input.Event) {
 	if isKey {
 		w.space.Message = workspace.Message{}
 	}
-	switch m, isMouse := event.(input.Mouse); {
-	case key == "ctrl-z":
+	m, isMouse := event.(input.Mouse)
+	if w.space.IsOpen() && (isKey || isMouse) {
+		w.space.Touch()
+	}
+	switch {
+	case key == "ctrl-z" && w.composer() == nil: // there it undoes
 		w.host.Do(command.Suspend)
+	case isMouse && w.composer() != nil && !w.dock.Contains(m.X, m.Y):
+		if m.Scroll() != 0 { // the code can be read while writing, but not left
+			w.mouse(m)
+		}
 	case w.dialog != nil:
 		w.fulfil(w.dialog.Handle(event))
 	case isMouse:
@@ -90,11 +121,15 @@ func (w *Window) Handle(event input.Event) {
 
 // Takes reports whether a key with alt means something as it is.
 func (w *Window) Takes(key input.Key) bool {
+	if c := w.composer(); c != nil {
+		return c.Takes(key)
+	}
 	return w.keys.Binds(key) || w.dialog != nil && field.Edits(key)
 }
 
 // Update passes on whatever an event or an effect has changed.
 func (w *Window) Update() {
+	w.applySettings()
 	if d, ok := w.dialog.(interface{ Poll() intent.Intent }); ok {
 		w.fulfil(d.Poll())
 	}
@@ -103,9 +138,11 @@ func (w *Window) Update() {
 	}
 	if subject := w.space.Subject.Range(); subject != w.shown {
 		w.files.Reset()
-		w.shown, w.results, w.sidebar.onResults = subject, nil, false
+		w.shown, w.results = subject, nil
 	}
-	w.files.Show(w.space.Files(), w.space.Tab().Path)
+	w.desk.Update()
+	w.files.Show(w.space.Files(), w.space.Tab().Path, w.desk.Marks())
+	w.panel.Show(w.desk.State(), w.desk.Cards())
 }
 
 // focused returns the pane that gets commands first, or nil while a file is being read.
@@ -115,19 +152,20 @@ func (w *Window) focused() pane {
 		return w.welcome
 	case !w.space.IsOpen():
 		return nil
-	case w.sidebar.focused:
-		return w.sidePane()
+	case w.focus == onSidebar:
+		return w.sideTab().pane
+	case w.focus == onPanel:
+		return w.panel
 	case w.space.Tab().Pane != nil:
 		return w.space.Tab().Pane
 	}
 	return nil
 }
 
-func (w *Window) sidePane() pane {
-	if w.sidebar.onResults {
-		return w.results
-	}
-	return w.files
+// composer returns the dialog if it is one, and otherwise nil.
+func (w *Window) composer() *composer.Composer {
+	c, _ := w.dialog.(*composer.Composer)
+	return c
 }
 
 func (w *Window) asker() ask.Asker { return ask.Asker{Run: w.run, Workspace: w.space} }
@@ -144,7 +182,20 @@ func (w *Window) Welcome() {
 		func(recent []api.Recent, err error) {
 			screen.SetRecent(recent)
 			w.report(err)
+			w.findWaiting(screen, recent)
 		})
+}
+
+func (w *Window) findWaiting(screen *welcome.Pane, recent []api.Recent) {
+	client, params := w.client, api.WaitingParams{}
+	for _, repo := range recent {
+		params.Locations = append(params.Locations, repo.Location)
+	}
+	effect.Stream(w.run, effect.Job{Key: "waiting"},
+		func(ctx context.Context, send func(api.Waiting) error) (wire.None, error) {
+			return api.StoreWaiting.Call(ctx, client, params, send)
+		},
+		screen.SetWaiting, func(_ wire.None, err error) { w.report(err) })
 }
 
 func (w *Window) report(err error) {

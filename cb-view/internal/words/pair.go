@@ -108,11 +108,11 @@ func align(a, b []bag) (matches [][2]int) {
 	stride := len(b) + 1
 	best := make([]float64, (len(a)+1)*stride) // for the lines from i and from j on
 	paired := make([]bool, len(best))
-	for i := len(a) - 1; i >= 0; i-- {
-		for j := len(b) - 1; j >= 0; j-- {
+	for i, before := range slices.Backward(a) {
+		for j, after := range slices.Backward(b) {
 			at := i*stride + j
 			best[at] = max(best[at+stride], best[at+1])
-			if like := likeness(a[i], b[j]); like >= minCommon && like+best[at+stride+1] >= best[at] {
+			if like := likeness(before, after); like >= minCommon && like+best[at+stride+1] >= best[at] {
 				best[at], paired[at] = like+best[at+stride+1], true
 			}
 		}

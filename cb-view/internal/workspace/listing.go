@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"code-browser/cb-view/internal/changeset"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/source"
+	"code-browser/lib/command"
 )
 
 const listJob = within + "list"
@@ -45,7 +45,7 @@ func (w *Workspace) listMore() {
 		func(more listing, err error) {
 			if err != nil {
 				w.stage, w.incomplete = complete, true
-				w.Fail(fmt.Errorf("the list of files is incomplete (%s reloads): %w", command.Reload.Key(), err))
+				w.Fail(fmt.Errorf("the list of files is incomplete (%s reloads): %w", w.Keys.Key(command.Reload), err))
 				return
 			}
 			w.listing = more

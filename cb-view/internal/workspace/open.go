@@ -14,6 +14,7 @@ import (
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/cb-view/internal/source"
 	"code-browser/lib/api"
+	"code-browser/lib/giturl"
 	"code-browser/lib/wire"
 )
 
@@ -30,6 +31,8 @@ type Opening struct {
 	Start intent.Place
 	// Typed marks a Start that the user typed: it may be relative to the opened directory, and it must exist.
 	Typed bool
+	// Labels, if set, are what to call two commits that are given by their ids: the base's, then the head's.
+	Labels *[2]string
 }
 
 // opened is what the first screen of a subject needs.
@@ -46,6 +49,9 @@ func (w *Workspace) Open(opening Opening, done func(error)) {
 	effect.Stream(w.run, effect.Job{Key: openJob, Urgent: true},
 		func(ctx context.Context, resolved func(api.Subject) error) (opened, error) {
 			subject, err := api.GitOpen.Call(ctx, client, opening.OpenParams)
+			if err == nil && opening.Labels != nil {
+				subject.Base.Label, subject.Head.Label = opening.Labels[0], opening.Labels[1]
+			}
 			if err == nil {
 				err = resolved(subject)
 			}
@@ -54,7 +60,7 @@ func (w *Workspace) Open(opening Opening, done func(error)) {
 			}
 			return firstScreen(ctx, source.Source{Client: client, Subject: subject}, opening, how)
 		},
-		func(subject api.Subject) { w.begin(subject, opening.OpenParams) },
+		func(subject api.Subject) { w.begin(subject, opening) },
 		func(first opened, err error) {
 			if err == nil && first.files != nil {
 				w.listing = first.listing
@@ -62,16 +68,18 @@ func (w *Workspace) Open(opening Opening, done func(error)) {
 			if err == nil && first.doc != nil {
 				w.Tab().Path = first.doc.Path
 				w.present(w.Tab(), w.shelf.put(first.doc, how), target{Place: first.start})
+				w.refresh() // the repository's own settings may ask for another reading
 			}
 			done(err)
 		})
 }
 
 // begin starts a session. In the same repository, the other tabs stay and are read again when they are visited.
-func (w *Workspace) begin(subject api.Subject, params api.OpenParams) {
+func (w *Workspace) begin(subject api.Subject, opening Opening) {
 	w.run.Cancel(within)
 	next := &session{
-		Source: source.Source{Client: w.client, Subject: subject}, params: params,
+		Source: source.Source{Client: w.client, Subject: subject}, params: following(subject, opening),
+		touched: opening.Start.Path != "",
 		listing: listing{files: changeset.New(nil, nil)}, tabs: []*Tab{{}},
 	}
 	if w.IsOpen() && w.Subject.Repo.Location == subject.Repo.Location {
@@ -81,25 +89,45 @@ func (w *Workspace) begin(subject api.Subject, params api.OpenParams) {
 		}
 		next.tabs[next.current].Path = ""
 	}
-	w.session, w.Message = next, Message{Text: subject.Notice}
+	if w.session = next; subject.Notice != "" {
+		w.Say(subject.Notice)
+	}
 }
 
 // Opening reports whether a subject's first screen is on its way.
 func (w *Workspace) Opening() bool { return w.run.Running(openJob) }
 
 // Switch opens another subject at its first change, and calls done if that works.
-func (w *Workspace) Switch(params api.OpenParams, done func()) {
-	w.openOrFail(Opening{OpenParams: params}, done)
+func (w *Workspace) Switch(to intent.Subject, done func()) {
+	if to.URL == "" {
+		w.Open(Opening{OpenParams: to.OpenParams}, w.orFail(done))
+	} else if url, err := giturl.Parse(to.URL); err != nil {
+		w.Fail(err)
+	} else {
+		w.OpenURL(url, Opening{OpenParams: to.OpenParams}, w.orFail(done))
+	}
 }
 
-func (w *Workspace) openOrFail(opening Opening, done func()) {
-	w.Open(opening, func(err error) {
+func (w *Workspace) orFail(done func()) func(error) {
+	return func(err error) {
 		if err != nil {
 			w.Fail(err)
 			return
 		}
 		done()
-	})
+	}
+}
+
+// OpenPair opens two commits of the repository under the labels that they had, and calls done if that works.
+func (w *Workspace) OpenPair(base, head api.Revision, keepPlace bool, done func()) {
+	opening := Opening{
+		OpenParams: api.OpenParams{Repo: w.Subject.Repo.Location, Base: base.Commit, Head: head.Commit},
+		Labels:     &[2]string{base.Label, head.Label},
+	}
+	if keepPlace {
+		opening.Start = w.Tab().headPlace()
+	}
+	w.Open(opening, w.orFail(done))
 }
 
 // StopComparing browses the head's commit from the same place.
@@ -108,24 +136,36 @@ func (w *Workspace) StopComparing() {
 		w.Say("Nothing is being compared")
 		return
 	}
-	head := w.Subject.Head
-	params := api.OpenParams{Repo: w.Subject.Repo.Location, Head: head.Commit, Browse: true}
-	// The commit is named by its id, in case the branch has moved. The branch is what shows, and what Reload follows.
-	w.openOrFail(Opening{OpenParams: params, Start: w.Tab().headPlace()}, func() {
-		w.Subject.Head, w.Subject.Base, w.params.Head = head, head, head.Label
-	})
+	w.OpenPair(w.Subject.Head, w.Subject.Head, true, func() {})
+}
+
+// Following returns what to open to see the subject as its branches are now.
+func (w *Workspace) Following() api.OpenParams { return w.params }
+
+// following names the branch that was only implied, so that the window stays with it when another is checked out.
+func following(subject api.Subject, opening Opening) api.OpenParams {
+	params, head := opening.OpenParams, subject.Head
+	switch params.Remember = false; {
+	case opening.Labels != nil && subject.Browsing():
+		return api.OpenParams{Repo: params.Repo, Head: head.Label, Browse: true}
+	case opening.Labels != nil:
+		return api.OpenParams{Repo: params.Repo, Range: subject.Base.Label + "..." + head.Label}
+	case params.Range == "" && params.Head == "" && !strings.HasPrefix(head.Commit, head.Label) && subject.Notice == "":
+		params.Head = head.Label
+	}
+	return params
 }
 
 // Reload resolves the subject's branches again and stays in place.
 func (w *Workspace) Reload() {
 	before := w.Subject.Range()
-	w.openOrFail(Opening{OpenParams: w.params, Start: w.Tab().headPlace()}, func() {
+	w.Open(Opening{OpenParams: w.params, Start: w.Tab().headPlace()}, w.orFail(func() {
 		if w.Subject.Range() == before {
 			w.Say("Reloaded: nothing has moved")
 		} else {
 			w.Say("Reloaded: now at " + phrase.Commit(w.Subject.Head.Commit))
 		}
-	})
+	}))
 }
 
 // firstScreen does as little as will show a file. When one is named, even the list of changes waits.

@@ -60,6 +60,15 @@ func (w *Workspace) SelectTab(index int) {
 	w.refresh()
 }
 
+// Restore replaces the tabs.
+func (w *Workspace) Restore(places []intent.Place, current int) {
+	w.tabs = make([]*Tab, len(places))
+	for i, place := range places {
+		w.tabs[i] = &Tab{Path: place.Path, pending: target{Place: place}}
+	}
+	w.SelectTab(current)
+}
+
 // CloseTab closes a tab, unless it is the only one.
 func (w *Workspace) CloseTab(index int) {
 	if len(w.tabs) == 1 {

@@ -8,6 +8,7 @@ import (
 	"code-browser/cb-view/internal/pane/code"
 	"code-browser/cb-view/internal/source"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
 	"code-browser/lib/wire"
 )
 
@@ -21,9 +22,12 @@ type Workspace struct {
 
 	// Options apply to every tab.
 	Options Options
+	// Keys are the user's bindings, so that a message names the key that works.
+	Keys command.Bindings
 	// Message is shown until the next key.
 	Message Message
 
+	transfer string
 	*session // nil until a subject is open
 }
 
@@ -45,10 +49,14 @@ type session struct {
 	params api.OpenParams
 	listing
 	shelf       shelf
+	outlining   *book
+	symbols     *changeset.Symbols
 	readAheadTo api.Path
 
 	tabs    []*Tab
 	current int
+	touched bool // the user has asked for a place, or done something
+	notes   map[api.Path][]code.Note
 }
 
 // A listing is what is known of a subject's files. It arrives in parts, the slowest last.
@@ -62,7 +70,7 @@ type listing struct {
 
 // New returns a workspace with nothing open.
 func New(client *wire.Client, run *effect.Runner) *Workspace {
-	return &Workspace{client: client, run: run, Options: Options{Options: code.Options{Wrap: true, TabWidth: 4}}}
+	return &Workspace{client: client, run: run}
 }
 
 // IsOpen reports whether there is a subject. Most methods need one.
@@ -88,6 +96,19 @@ func (w *Workspace) SetOptions(options Options) {
 	}
 }
 
+// SetNotes says what to show among each file's lines.
+func (w *Workspace) SetNotes(notes map[api.Path][]code.Note) {
+	if w.notes = notes; w.Tab().Pane != nil {
+		w.Tab().Pane.SetNotes(notes[w.Tab().Path])
+	}
+}
+
+// Touch records that the user has done something in the subject.
+func (w *Workspace) Touch() { w.touched = !w.Opening() || w.touched }
+
+// Untouched reports whether the window is still where it put itself.
+func (w *Workspace) Untouched() bool { return !w.touched }
+
 // Drawn starts the work that was kept out of a frame's way: the rest of the listing, colours, blame and the next file.
 func (w *Workspace) Drawn() {
 	if !w.IsOpen() || w.run.Running(openJob) {
@@ -95,6 +116,7 @@ func (w *Workspace) Drawn() {
 	}
 	w.listMore()
 	w.colour()
+	w.outline()
 	w.blame()
 	w.readAhead()
 }

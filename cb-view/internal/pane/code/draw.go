@@ -1,15 +1,14 @@
 package code
 
 import (
-	"path"
-	"strings"
+	"cmp"
 
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 // Draw shows the file in r. The terminal's cursor goes on the pane's if it has the focus.
@@ -17,11 +16,9 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 	p.titleHeight = p.drawTitle(r, t)
 	body := r.Below(p.titleHeight)
 	switch {
-	case p.doc.Notice != nil:
-		drawNotice(body, t, *p.doc.Notice)
-		return
 	case p.layout.Len() == 0:
-		drawNotice(body, t, doc.Notice{Title: "Empty file"})
+		p.resize(body.W-1, body.H)
+		drawNotice(p.drawNotesAlone(body, t), t, *cmp.Or(p.doc.Notice, &doc.Notice{Title: "Empty file"}))
 		return
 	case body.H == 0:
 		return
@@ -40,35 +37,13 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 	p.drawScrollBar(body.From(p.width), t)
 }
 
-// drawTitle shows the path and the labels, and returns how many rows they took. Labels are never cut to make room.
-func (p *Pane) drawTitle(r canvas.Region, t *theme.Theme) (height int) {
-	folder, name := path.Split(string(p.doc.Path))
-	title := []canvas.Span{{Text: folder, Style: t.Muted}, {Text: name, Style: canvas.Style{}.Bold()}}
-	row := r.Sub(1, 0, r.W-2, 1)
-	if added, removed := p.doc.Stat(); added+removed > 0 {
-		row = row.Right(append([]canvas.Span{{Text: "  "}}, t.Counts(added, removed)...)...)
-	}
-	rest := row.FitEnd(title...)
-	labels := strings.Join(p.doc.Labels, " · ")
-	if canvas.Width(canvas.Span{Text: labels}) <= max(rest.W-2, 0) {
-		rest.Text(2, labels, t.Warning)
-		return 1
-	}
-	lines := canvas.Paragraph(labels, r.W-2)
-	lines = lines[:min(len(lines), r.H/3+1)]
-	for i, line := range lines {
-		r.Sub(1, 1+i, r.W-2, 1).FitEnd(canvas.Span{Text: line, Style: t.Warning})
-	}
-	return 1 + len(lines)
-}
-
 func drawNotice(r canvas.Region, t *theme.Theme, notice doc.Notice) {
 	lines := [][]canvas.Span{{{Text: notice.Title, Style: canvas.Style{}.Bold()}}}
 	for _, line := range canvas.Paragraph(notice.Detail, min(r.W-4, 70)) {
 		lines = append(lines, []canvas.Span{{Text: line, Style: t.Muted}})
 	}
 	if notice.Offer != "" {
-		lines = append(lines, nil, []canvas.Span{{Text: command.Activate.Key(), Style: t.Key}, {Text: " " + notice.Offer}})
+		lines = append(lines, nil, []canvas.Span{{Text: t.Keys.Key(command.Activate), Style: t.Key}, {Text: " " + notice.Offer}})
 	}
 	r.Centred(lines...)
 }
@@ -108,8 +83,8 @@ func (p painter) fold(r canvas.Region, at position, lines int) {
 	gutter := p.column(doc.Base).gutter
 	r.Text(gutter-4, "⋯", p.t.Accent)
 	end := r.Text(gutter, phrase.Count(lines, "unchanged line"), p.t.Muted)
-	if at.row == p.cursor.row && p.focused {
-		r.Spans(end+3, canvas.Span{Text: command.Activate.Key(), Style: p.t.Key}, canvas.Span{Text: " unfold", Style: p.t.Muted})
+	if at.row == p.cursor.row && p.focused && p.Stop() == "" {
+		r.Spans(end+3, canvas.Span{Text: p.t.Keys.Key(command.Activate), Style: p.t.Key}, canvas.Span{Text: " unfold", Style: p.t.Muted})
 		r.ShowCursor(gutter)
 	}
 }

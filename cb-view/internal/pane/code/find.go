@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/match"
 	"code-browser/cb-view/internal/words"
+	"code-browser/lib/command"
 )
 
 // maxMatches bounds the matches in one file. Those after it are neither highlighted nor visited.
@@ -122,7 +122,7 @@ func (p *Pane) stepMatch(call command.Call) intent.Intent {
 	count := len(p.matches())
 	switch {
 	case p.opts.Find.Text == "":
-		return intent.Say("Nothing to find yet: press " + command.Find.Key())
+		return intent.Say("Nothing to find yet")
 	case count == 0:
 		return intent.Say("No match for " + p.opts.Find.Text + " in this file")
 	}

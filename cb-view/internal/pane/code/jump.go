@@ -1,19 +1,24 @@
 package code
 
 import (
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/intent"
+	"code-browser/lib/command"
 )
 
 // Goto puts the cursor on a place, or the nearest that exists, unfolding it if need be. With no line it goes to the
 // first change.
 func (p *Pane) Goto(place intent.Place) {
-	if p.layout.Len() == 0 {
+	if place.Note != "" && p.gotoStop(place.Note) || p.layout.Len() == 0 {
 		return
 	}
 	if place.Line == 0 {
 		p.GotoChange(0)
+		return
+	}
+	if hunk, inside := p.doc.HunkAt(place.Side, place.Line); !inside && hunk < len(p.doc.Hunks) &&
+		p.doc.Hunks[hunk][place.Side].Start < place.ChangeBefore {
+		p.GotoChange(hunk)
 		return
 	}
 	if p.doc.Len(place.Side) == 0 {
@@ -25,7 +30,7 @@ func (p *Pane) Goto(place intent.Place) {
 		at = p.cursorText().AtChar(place.Column - 1)
 	}
 	p.moveToOffset(at.Offset)
-	p.present(1)
+	p.present(max(place.ChangeBefore-place.Line, 1))
 }
 
 // reveal puts the cursor on a line's row, and first gives it one if it is folded or hidden.

@@ -3,11 +3,11 @@ package code
 import (
 	"math"
 
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/scroll"
 	"code-browser/cb-view/internal/words"
+	"code-browser/lib/command"
 )
 
 // maxRepeat bounds the count of a command that has to be done once for each.
@@ -18,12 +18,14 @@ func (p *Pane) Do(call command.Call) (intent.Intent, bool) {
 	switch {
 	case call.ID == command.NextChange || call.ID == command.PreviousChange:
 		return p.stepChange(call), true
+	case call.ID == command.Activate && p.Stop() != "":
+		return intent.ActivateNote(p.Stop()), true
 	case call.ID == command.Activate && p.doc.Notice != nil && p.doc.Notice.Offer != "":
 		return intent.Insist{}, true
 	case call.ID == command.CopyAddress:
 		return p.copyAddress(), true
 	case p.layout.Len() == 0:
-		return nil, false
+		return nil, p.moveAmongNotes(call)
 	}
 	p.settle()
 	switch call.ID {
@@ -52,10 +54,13 @@ func (p *Pane) move(call command.Call) bool {
 		}
 	}
 	switch call.ID {
-	case command.Down:
-		p.moveToRow(p.cursor.row + call.Times())
-	case command.Up:
-		p.moveToRow(p.cursor.row - call.Times())
+	case command.Down, command.Up:
+		step, _ := scroll.Step(call.ID, p.height, p.layout.Len())
+		if call.Count > 0 || p.Selecting() {
+			p.moveToRow(p.cursor.row + step*call.Times())
+		} else {
+			p.stepOverNotes(step)
+		}
 	case command.Top, command.Bottom:
 		if call.Count > 0 {
 			p.Goto(intent.Place{Line: call.Count})
@@ -96,7 +101,7 @@ func (p *Pane) moveView(call command.Call) bool {
 }
 
 func (p *Pane) moveToRow(row int) {
-	p.cursor.row = max(min(row, p.layout.Len()-1), 0)
+	p.cursor.row, p.cursor.stop = max(min(row, p.layout.Len()-1), 0), ""
 	line := p.cursorText()
 	p.cursor.offset = line.OnGlyph(line.AtCell(p.cursor.cell)).Offset
 }
@@ -104,7 +109,7 @@ func (p *Pane) moveToRow(row int) {
 func (p *Pane) moveToOffset(offset int) {
 	line := p.cursorText()
 	at := line.OnGlyph(line.AtOffset(offset))
-	p.cursor.offset, p.cursor.cell = at.Offset, at.Cell
+	p.cursor.offset, p.cursor.cell, p.cursor.stop = at.Offset, at.Cell, ""
 }
 
 // stepLeft and stepRight cross to the other column at the ends of a line.

@@ -15,6 +15,9 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 		return nil
 	}
 	p.settle()
+	if m.Action == input.Click && m.Y < p.titleHeight {
+		return p.clickTitle(m.X)
+	}
 	m = m.From(0, p.titleHeight)
 	switch m.Action {
 	case input.WheelUp, input.WheelDown:
@@ -34,7 +37,7 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 }
 
 func (p *Pane) click(m input.Mouse) {
-	if p.onBar = m.X >= p.width; p.onBar || m.Y < 0 {
+	if p.onBar = m.X >= p.width; p.onBar {
 		p.drag(m)
 		return
 	}
@@ -42,7 +45,9 @@ func (p *Pane) click(m input.Mouse) {
 	if m.X < p.column(doc.Head).x {
 		p.cursor.side = doc.Base
 	}
-	p.point(m)
+	if p.point(m); p.Stop() != "" {
+		return
+	}
 	column := p.column(p.cursorLine().side)
 	if onMark := m.X-column.x >= column.gutter-3 && m.X-column.x < column.gutter; onMark || p.layout.Row(p.cursor.row).Folded > 0 {
 		p.activate()
@@ -59,24 +64,27 @@ func (p *Pane) drag(m input.Mouse) {
 	if p.point(m); p.anchor < 0 && p.cursor.row != from {
 		p.anchor = from
 	}
-	if m.Y < 0 || m.Y >= p.height {
-		p.follow()
-	}
 }
 
 // point puts the cursor on the glyph under the mouse.
 func (p *Pane) point(m input.Mouse) {
+	if m.Y < 0 || m.Y >= p.height {
+		p.follow()
+	}
 	at := p.advance(p.top, m.Y)
-	p.cursor.row, p.cursor.offset = at.row, 0
-	if p.layout.Row(at.row).Folded > 0 {
+	p.cursor.row, p.cursor.offset, p.cursor.stop = at.row, 0, ""
+	if p.enterNote(at) || p.layout.Row(at.row).Folded > 0 {
 		return
 	}
 	id := p.cursorLine()
 	column, pieces := p.column(id.side), p.pieces(id)
-	piece := min(at.piece, len(pieces)-1)
+	piece := min(at.piece-p.lead(at.row), len(pieces)-1)
 	offset := max(p.cursorText().AtCell(p.origin(id, piece)+m.X-column.x-column.gutter).Offset, pieces[piece].Offset)
 	if piece+1 < len(pieces) {
 		offset = min(offset, pieces[piece+1].Offset-1)
 	}
 	p.moveToOffset(offset)
+	if cell := p.cursor.cell - p.left; cell < 0 || cell >= column.text {
+		p.followSideways()
+	}
 }

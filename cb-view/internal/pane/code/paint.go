@@ -28,12 +28,10 @@ type look struct {
 func (p painter) look(mark doc.Mark) look {
 	t := p.t
 	switch mark {
-	case doc.Added:
-		return look{canvas.Span{Text: "+", Style: t.Added.Bold()}, t.AddedGutter, t.AddedLine, t.AddedWord}
-	case doc.Modified:
-		return look{canvas.Span{Text: "~", Style: t.Modified.Bold()}, t.AddedGutter, t.AddedLine, t.AddedWord}
+	case doc.Added, doc.Modified:
+		return look{t.Mark(mark), t.AddedGutter, t.AddedLine, t.AddedWord}
 	case doc.Removed:
-		return look{canvas.Span{Text: "−", Style: t.Removed.Bold()}, t.RemovedGutter, t.RemovedLine, t.RemovedWord}
+		return look{t.Mark(mark), t.RemovedGutter, t.RemovedLine, t.RemovedWord}
 	}
 	return look{}
 }
@@ -45,7 +43,16 @@ func (p painter) selected(row int) bool {
 
 // row draws one line of the screen.
 func (p painter) row(r canvas.Region, at position) {
+	if line, ok := p.noteAt(at); ok {
+		p.drawNoteLine(r, p.t, line)
+		if at == p.cursorAt && p.focused {
+			r.ShowCursor(p.noteX())
+		}
+		return
+	}
 	row := p.layout.Row(at.row)
+	p.cursorAt.piece -= p.lead(at.row)
+	at.piece -= p.lead(at.row)
 	switch {
 	case row.Folded > 0:
 		p.fold(r, at, row.Folded)
@@ -66,7 +73,7 @@ func (p painter) row(r canvas.Region, at position) {
 
 func (p painter) line(r canvas.Region, at position, id lineID) {
 	mark := p.doc.Mark(id.side, id.n)
-	look, current := p.look(mark), at.row == p.cursor.row && id == p.cursorLine()
+	look, current := p.look(mark), at.row == p.cursor.row && id == p.cursorLine() && p.Stop() == ""
 	switch {
 	case p.selected(at.row) && (!p.split() || id.side == p.cursor.side):
 		look.ground = p.t.Selection
@@ -77,6 +84,9 @@ func (p painter) line(r canvas.Region, at position, id lineID) {
 	gutter, text := r.Sub(0, 0, width-1, 1), r.From(width)
 	r.Fill(" ", look.ground)
 	gutter.Fill(" ", look.gutter)
+	if p.noted(id) {
+		gutter.Text(0, "▎", p.t.Accent)
+	}
 	if at.piece == 0 {
 		p.gutter(gutter, id, look, current)
 	}

@@ -32,6 +32,7 @@ type Pane struct {
 	cursor cursor
 	anchor int // the row at the other end of the selection, or -1
 	view
+	notes
 
 	measured map[lineID]*cells.Line
 	found    *matches // nil until needed
@@ -42,6 +43,9 @@ type cursor struct {
 	side   doc.Side // the column that it prefers when side by side
 	offset int
 	cell   int // where it wants to be on lines that are long enough
+	// stop is set while it is on one of the row's notes and not on its text, and within says how many lines into it.
+	stop   string
+	within int
 }
 
 type lineID struct {
@@ -52,7 +56,7 @@ type lineID struct {
 // New returns a pane at the top of a document.
 func New(d *doc.Doc, opts Options) *Pane {
 	p := &Pane{doc: d, opts: opts, anchor: -1, flipped: map[int]bool{}, unfolded: map[int]bool{}}
-	p.layout = p.newLayout()
+	p.layOut()
 	return p
 }
 
@@ -83,26 +87,39 @@ func (p *Pane) SetOptions(opts Options) {
 func (p *Pane) rearrange(change func()) {
 	if p.layout.Len() == 0 {
 		change()
+		p.layOut()
 		return
 	}
 	p.settle()
-	at, y := p.cursorLine(), p.screenRow()
+	at, y, waiting := p.cursorLine(), p.screenRow(), p.aim
+	var anchor lineID
+	if p.Selecting() {
+		anchor = p.lineOf(p.anchor, p.cursor.side)
+	}
 	change()
-	p.layout, p.found, p.anchor = p.newLayout(), nil, -1
+	if p.layOut(); p.Selecting() {
+		p.anchor, _ = p.layout.Find(anchor.side, anchor.n)
+	}
 	row, shown := p.layout.Find(at.side, at.n)
 	if p.cursor.row = row; !shown {
 		p.cursor.offset = 0
 	}
 	p.top = position{row, 0}
-	p.placeAt(y)
+	if p.aim = waiting; waiting == nil {
+		p.placeAt(y)
+	}
 }
 
-func (p *Pane) newLayout() *rows.Layout {
-	return rows.New(p.doc.Hunks, p.doc.Len(doc.Head), rows.Options{
+func (p *Pane) layOut() {
+	keep := p.pinLines()
+	p.layout = rows.New(p.doc.Hunks, p.doc.Len(doc.Head), rows.Options{
 		Split:   p.split(),
 		Removed: p.showsRemoved,
 		Folded:  func(stretch int) bool { return p.opts.Fold && !p.unfolded[stretch] },
+		Keep:    keep,
 	})
+	p.found = nil
+	p.attachNotes()
 }
 
 // split reports whether there are two columns. A file with one side, or no change, has nothing to put in a second.
@@ -111,7 +128,7 @@ func (p *Pane) split() bool {
 }
 
 func (p *Pane) showsRemoved(hunk int) bool {
-	return p.split() || p.doc.Len(doc.Head) == 0 || p.opts.Removed != p.flipped[hunk]
+	return p.split() || p.doc.Len(doc.Head) == 0 || p.pinned[hunk] || p.opts.Removed != p.flipped[hunk]
 }
 
 // lineOf returns the line that a row shows, on the preferred side if it has one there.

@@ -1,6 +1,7 @@
 package code_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"unicode"
@@ -8,13 +9,15 @@ import (
 	"pgregory.net/rapid"
 
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
+	"code-browser/cb-view/internal/card"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/pane/code"
 	"code-browser/cb-view/internal/sample"
 	"code-browser/cb-view/internal/theme"
+	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 var colours = theme.New(theme.TrueColor, theme.Dark)
@@ -83,6 +86,24 @@ func TestAnyUseKeepsTheCursorInSightAndTheScreenSafe(t *testing.T) {
 			"commands": func(t *rapid.T) {
 				for _, c := range rapid.SliceOfN(rapid.SampledFrom(command.All()), 1, 4).Draw(t, "commands") {
 					p.Do(command.Call{ID: c.ID, Count: number("count", 3)})
+				}
+			},
+			"notes": func(*rapid.T) {
+				var notes []code.Note
+				for i := range number("notes", 4) {
+					id, line := fmt.Sprint("note", i), number("note's line", 40)
+					anchor := api.Anchor{Side: doc.Side(number("side", 1)).Name(), Line: line, EndLine: line + number("more", 2)}
+					comments := []api.Comment{{ID: id}, {ID: id + "reply"}}
+					comments[0].Body = strings.Repeat(sample.Line().Draw(t, "body")+"\n", number("times", 30))
+					notes = append(notes, &card.Card{Thread: api.Thread{ID: id, Anchor: anchor, Comments: comments}})
+				}
+				p.SetNotes(notes)
+			},
+			"to a note": func(t *rapid.T) {
+				if stop := p.NextNote(rapid.Bool().Draw(t, "backward")); stop != "" {
+					if p.Goto(intent.Place{Note: stop}); p.Stop() != stop {
+						t.Fatalf("went to %q, not %q", p.Stop(), stop)
+					}
 				}
 			},
 			"options": func(t *rapid.T) { p.SetOptions(drawOptions(t)) },

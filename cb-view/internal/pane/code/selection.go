@@ -9,6 +9,9 @@ import (
 	"code-browser/cb-view/internal/phrase"
 )
 
+// Deselect ends the selection.
+func (p *Pane) Deselect() { p.anchor = -1 }
+
 func (p *Pane) toggleSelection() {
 	if p.anchor >= 0 {
 		p.anchor = -1

@@ -14,6 +14,7 @@ const scrollMargin = 3
 // A view is the part of the file that is on the screen.
 type view struct {
 	width, height int // of the rows, without the title and the scroll bar; 0 until the first draw
+	crumbs        []crumb
 	titleHeight   int
 	top           position
 	left          int  // cells scrolled off, when not wrapping
@@ -63,7 +64,10 @@ func (p *Pane) origin(id lineID, piece int) int {
 	return p.pieces(id)[piece].Cell - p.measure(id).Hang(p.column(id.side).text)
 }
 
-func (p *Pane) rowHeight(row int) int {
+// rowHeight counts a row's notes too. Its text starts after those that head the file.
+func (p *Pane) rowHeight(row int) int { return p.textHeight(row) + len(p.noteLines(row)) }
+
+func (p *Pane) textHeight(row int) int {
 	if !p.opts.Wrap || p.layout.Row(row).Folded > 0 {
 		return 1
 	}
@@ -85,10 +89,13 @@ func (p *Pane) advance(at position, n int) position {
 }
 
 func (p *Pane) cursorPosition() position {
-	if p.layout.Row(p.cursor.row).Folded > 0 {
-		return position{p.cursor.row, 0}
+	at := position{p.cursor.row, p.lead(p.cursor.row)}
+	if start, length := p.findStop(at.row, p.cursor.stop); length > 0 {
+		at.piece = start + min(p.cursor.within, length-1)
+	} else if p.layout.Row(at.row).Folded == 0 {
+		at.piece += cells.Piece(p.pieces(p.cursorLine()), p.cursor.offset)
 	}
-	return position{p.cursor.row, cells.Piece(p.pieces(p.cursorLine()), p.cursor.offset)}
+	return at
 }
 
 // screenRow returns how far down the screen the cursor is.
@@ -132,7 +139,7 @@ func (p *Pane) follow() {
 		at := p.cursorPosition()
 		if highest := p.advance(at, -p.margin()); highest.before(p.top) {
 			p.scrollTo(highest)
-		} else if lowest := p.advance(at, p.margin()+1-p.height); p.top.before(lowest) {
+		} else if lowest := p.advance(at, max(p.margin(), p.noteRoom())+1-p.height); p.top.before(lowest) {
 			p.scrollTo(lowest)
 		}
 	}
@@ -140,7 +147,7 @@ func (p *Pane) follow() {
 
 // placeAt scrolls the cursor to y lines from the top.
 func (p *Pane) placeAt(y int) {
-	p.aim = func() { p.scrollTo(p.advance(p.cursorPosition(), -min(y, p.height-1))) }
+	p.aim = func() { p.scrollTo(p.advance(p.cursorPosition(), -min(y, p.height-1-p.noteRoom()))) }
 }
 
 // present scrolls so that some rows from the cursor down are comfortable to read, unless they already are.
@@ -148,11 +155,11 @@ func (p *Pane) present(rows int) {
 	p.aim = func() {
 		at := p.cursorPosition()
 		end := position{min(at.row+rows-1, p.layout.Len()-1), 0}
-		if end.before(at) {
-			end = at
+		if below := p.advance(at, p.noteRoom()); end.before(below) {
+			end = below
 		}
 		if at.before(p.advance(p.top, p.margin())) || !end.before(p.advance(p.top, p.height-p.margin())) {
-			p.scrollTo(p.advance(at, -max(min(p.height/3, (p.height-rows)/2), p.margin())))
+			p.scrollTo(p.advance(at, -max(min(p.height/3, (p.height-rows-p.noteRoom())/2), p.margin())))
 		}
 	}
 }
@@ -178,7 +185,10 @@ func (p *Pane) scroll(n int) {
 		p.moveToPosition(p.top)
 	} else if bottom.before(at) {
 		p.moveToPosition(bottom)
+	} else {
+		return
 	}
+	p.followSideways()
 }
 
 // page moves the view and the cursor together.
@@ -191,9 +201,9 @@ func (p *Pane) page(n int) {
 // moveToPosition puts the cursor on a screen line.
 func (p *Pane) moveToPosition(to position) {
 	p.moveToRow(to.row)
-	if p.cursorPosition().piece != to.piece {
+	if !p.enterNote(to) && p.cursorPosition().piece != to.piece {
 		pieces := p.pieces(p.cursorLine())
-		p.cursor.offset = pieces[min(to.piece, len(pieces)-1)].Offset
+		p.cursor.offset = pieces[min(to.piece-p.lead(to.row), len(pieces)-1)].Offset
 	}
 }
 
@@ -204,5 +214,5 @@ func (p *Pane) resize(width, height int) {
 	if p.aim == nil && p.layout.Len() > 0 {
 		p.placeAt(p.screenRow())
 	}
-	p.width, p.height, p.top.piece = width, height, 0
+	p.width, p.height, p.top.piece, p.laidOut = width, height, 0, nil
 }

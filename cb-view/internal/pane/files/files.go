@@ -3,19 +3,21 @@ package files
 
 import (
 	"slices"
+	"strings"
 
 	"code-browser/cb-view/internal/changeset"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/scroll"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 // A Pane is a tree with some folders open.
 type Pane struct {
 	set         *changeset.Set
 	current     api.Path // the file being read
+	marks       changeset.Marks
 	changedOnly bool
 	// opened holds the folders that were opened or closed on purpose. The rest are open if they hold a change.
 	opened map[api.Path]bool
@@ -37,9 +39,9 @@ func New() *Pane { return &Pane{opened: map[api.Path]bool{}} }
 // Reset forgets the files and the open folders, and keeps the filter.
 func (p *Pane) Reset() { *p = Pane{opened: map[api.Path]bool{}, changedOnly: p.changedOnly} }
 
-// Show sets the files and the one that is being read, and moves to that one if it is new.
-func (p *Pane) Show(set *changeset.Set, current api.Path) {
-	if set == p.set && current == p.current {
+// Show sets the files, their marks and the one that is being read, and moves to that one if it is new.
+func (p *Pane) Show(set *changeset.Set, current api.Path, marks changeset.Marks) {
+	if p.marks = marks; set == p.set && current == p.current {
 		return
 	}
 	target := p.selectedPath()
@@ -61,10 +63,11 @@ func (p *Pane) Show(set *changeset.Set, current api.Path) {
 	p.moveTo(target)
 }
 
+// SetChangedOnly chooses between the whole tree and the changed files.
+func (p *Pane) SetChangedOnly(only bool) { p.rebuild(func() { p.changedOnly = only }) }
+
 // ToggleChangedOnly switches between the whole tree and the changed files.
-func (p *Pane) ToggleChangedOnly() {
-	p.rebuild(func() { p.changedOnly = !p.changedOnly })
-}
+func (p *Pane) ToggleChangedOnly() { p.SetChangedOnly(!p.changedOnly) }
 
 // ChangedOnly reports whether unchanged files are left out.
 func (p *Pane) ChangedOnly() bool { return p.filtering() }
@@ -85,6 +88,22 @@ func (p *Pane) selectedPath() api.Path {
 		return ""
 	}
 	return p.rows[p.list.Cursor].node.Path
+}
+
+// Selected returns the file under the cursor, or the changed files in the folder there.
+func (p *Pane) Selected() (paths []api.Path) {
+	selected := p.selectedPath()
+	if selected == "" {
+		return nil
+	} else if !p.set.Find(selected).IsFolder() {
+		return []api.Path{selected}
+	}
+	for _, node := range p.set.Changed {
+		if strings.HasPrefix(string(node.Path), string(selected)) {
+			paths = append(paths, node.Path)
+		}
+	}
+	return paths
 }
 
 func (p *Pane) moveTo(path api.Path) bool {

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/keymap"
 	"code-browser/cb-view/internal/scroll"
 	"code-browser/cb-view/internal/theme"
+	"code-browser/lib/command"
 )
 
 const (
@@ -20,12 +21,12 @@ const (
 
 // A Dialog is the help, scrolled to some row.
 type Dialog struct {
-	keys              *command.Keymap
+	keys              *keymap.Keymap
 	top, height, rows int
 }
 
 // New returns the help, which scrolls with the keys of a keymap.
-func New(keys *command.Keymap) *Dialog { return &Dialog{keys: keys} }
+func New(keys *keymap.Keymap) *Dialog { return &Dialog{keys: keys} }
 
 // Handle takes an event.
 func (d *Dialog) Handle(event input.Event) intent.Intent {
@@ -57,7 +58,7 @@ func sections(t *theme.Theme) [][]line {
 	for _, group := range command.Table {
 		section := []line{heading(group.Title)}
 		for _, c := range group.Commands {
-			section = append(section, entry(c.Bindings()[0], t.Key, c.Help))
+			section = append(section, entry(t.Keys.Key(c.ID), t.Key, c.Help))
 		}
 		all = append(all, section)
 	}
@@ -67,6 +68,9 @@ func sections(t *theme.Theme) [][]line {
 		entry("~", t.Modified, "modified line"),
 		entry("−", t.Removed, "removed line"),
 		entry("▔ ▁", t.Removed, "lines removed above, below"),
+		entry("✓", t.Added, "viewed file"),
+		entry("!", t.Warning, "changed since it was viewed"),
+		entry("●", t.Accent, "open threads in the file"),
 	})
 }
 
@@ -99,9 +103,9 @@ func (d *Dialog) Draw(screen canvas.Region, t *theme.Theme) {
 			cell.From(max(cell.Spans(0, line.key)+1, keyWidth)).Fit(line.text)
 		}
 	}
-	hints := []string{command.Close.Key() + " close"}
+	hints := []string{t.Keys.Key(command.Close) + " close"}
 	if d.top+inside.H < rows {
-		hints = append(hints, command.Down.Key()+" more ↓")
+		hints = append(hints, t.Keys.Key(command.Down)+" more ↓")
 	}
 	box.Sub(0, box.H-1, box.W-2, 1).Right(canvas.Span{Text: " " + strings.Join(hints, "   ") + " ", Style: t.Accent})
 }

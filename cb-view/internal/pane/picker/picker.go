@@ -59,6 +59,9 @@ type Picker struct {
 // Query returns what has been typed.
 func (p *Picker) Query() string { return p.query.Text() }
 
+// Mask sets what is shown in place of what has been typed. It must keep the number of characters.
+func (p *Picker) Mask(mask func(string) string) { p.query.Mask = mask }
+
 // SetQuery replaces what has been typed.
 func (p *Picker) SetQuery(query string) {
 	p.query.Set(query)

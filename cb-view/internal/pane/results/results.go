@@ -5,12 +5,12 @@ import (
 	"strconv"
 
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/match"
 	"code-browser/cb-view/internal/scroll"
 	"code-browser/cb-view/internal/theme"
+	"code-browser/lib/command"
 )
 
 // A Pane is a list of matches, one of which was opened last.
@@ -37,6 +37,7 @@ func New(results intent.Results) *Pane {
 		p.rowOf, p.rows = append(p.rowOf, len(p.rows)), append(p.rows, row{i, false})
 	}
 	p.list.SetRows(len(p.rows))
+	p.list.MoveTo(p.rowOf[p.Chosen])
 	return p
 }
 
@@ -46,7 +47,7 @@ func (p *Pane) Step(steps int, newTab bool) intent.Intent {
 	p.Chosen = ((p.Chosen+steps)%n + n) % n
 	p.list.MoveTo(p.rowOf[p.Chosen])
 	m := p.Matches[p.Chosen]
-	return intent.Open{Place: intent.Place{Path: m.Path, Line: m.Line, Column: m.Column}, NewTab: newTab, Find: p.Find}
+	return intent.Open{Place: intent.Place{Path: m.Path, Side: p.Side, Line: m.Line, Column: m.Column}, NewTab: newTab, Find: p.Find}
 }
 
 func (p *Pane) activate(newTab bool) intent.Intent {

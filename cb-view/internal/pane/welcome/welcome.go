@@ -2,17 +2,18 @@
 package welcome
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/command"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/cb-view/internal/scroll"
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 const maxWidth = 90
@@ -22,6 +23,7 @@ type Pane struct {
 	recent  []api.Recent
 	list    scroll.List
 	listTop int
+	waiting map[api.Path]api.Waiting
 }
 
 // SetRecent replaces the list.
@@ -30,8 +32,30 @@ func (p *Pane) SetRecent(recent []api.Recent) {
 	p.list.SetRows(len(recent))
 }
 
+// SetWaiting says what a repository's reviews want from the user.
+func (p *Pane) SetWaiting(waiting api.Waiting) {
+	if p.waiting == nil {
+		p.waiting = map[api.Path]api.Waiting{}
+	}
+	p.waiting[waiting.Location] = waiting
+}
+
+func describe(waiting api.Waiting) (text string) {
+	if waiting.Drafts > 0 {
+		text += "  " + phrase.Count(waiting.Drafts, "draft")
+	}
+	if waiting.NeedsReply > 0 {
+		text += "  " + phrase.Number(waiting.NeedsReply) + " to answer"
+	}
+	if waiting.Pending > 0 {
+		text += "  " + phrase.Number(waiting.Pending) + " to post"
+	}
+	return text
+}
+
 func (p *Pane) open() intent.Intent {
-	return intent.Subject{OpenParams: api.OpenParams{Repo: p.recent[p.list.Cursor].Location}}
+	repo := p.recent[p.list.Cursor]
+	return intent.Subject{OpenParams: api.OpenParams{Repo: repo.Location}, URL: repo.URL}
 }
 
 // Do carries out a command, and reports whether it is one of this pane's.
@@ -60,11 +84,11 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, _ bool) {
 
 	list := page.Sub(0, above, page.W, page.H-above-below)
 	p.listTop = list.Y - r.Y
-	hints := slices.Concat(t.Hint(command.Omnibar.Key(), "type a repository's path"), t.Hint(command.Quit.Key(), "quit"))
+	hints := slices.Concat(t.Offer(command.Omnibar, "type a path or a URL"), t.Offer(command.Quit, "quit"))
 	if len(p.recent) == 0 {
 		list.Text(1, "None yet. Run cb open . in a git repository.", t.Muted)
 	} else {
-		hints = slices.Concat(t.Hint(command.Activate.Key(), "open"), hints)
+		hints = slices.Concat(t.Offer(command.Activate, "open"), hints)
 	}
 	page.Row(page.H-1).Spans(1, hints...)
 
@@ -78,7 +102,8 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, _ bool) {
 		}
 		repo := p.recent[i]
 		line = line.Sub(1, 0, line.W-2, 1).Right(canvas.Span{Text: "  " + phrase.Ago(repo.Opened, time.Now()), Style: t.Muted})
+		line = line.Right(canvas.Span{Text: describe(p.waiting[repo.Location]), Style: t.Warning})
 		line.Sub(0, 0, nameWidth, 1).Fit(canvas.Span{Text: repo.Name + "  "}, canvas.Span{Text: repo.Head, Style: t.Accent})
-		line.From(nameWidth + 3).FitEnd(canvas.Span{Text: string(repo.Location), Style: t.Muted})
+		line.From(nameWidth + 3).FitEnd(canvas.Span{Text: cmp.Or(repo.URL, string(repo.Location)), Style: t.Muted})
 	}
 }

@@ -1,11 +1,6 @@
-// Package command is the one table of what the user can do. Key bindings, the omnibar, the help screen and the
-// manual's key table all come from it.
+// Package command is the one table of what the user can do in a window. Key bindings, the omnibar, the help screen, the
+// settings and the manual's key table all come from it.
 package command
-
-import (
-	"slices"
-	"strings"
-)
 
 // An ID names a command. It is also what the user types in the omnibar.
 type ID string
@@ -36,6 +31,7 @@ const (
 	Activate       ID = "activate"
 	Compare        ID = "compare"
 	StopComparing  ID = "stop-comparing"
+	Fetch          ID = "fetch"
 	Reload         ID = "reload"
 
 	Removed    ID = "removed-lines"
@@ -47,6 +43,9 @@ const (
 	Theme      ID = "theme"
 
 	FindFile       ID = "find-file"
+	FindSymbol     ID = "find-symbol"
+	Definition     ID = "definition"
+	References     ID = "references"
 	Search         ID = "search"
 	Find           ID = "find"
 	FindWord       ID = "find-word"
@@ -58,6 +57,27 @@ const (
 	Back           ID = "back"
 	Forward        ID = "forward"
 
+	Comment        ID = "comment"
+	CommentFile    ID = "comment-on-file"
+	CommentSymbol  ID = "comment-on-symbol"
+	Suggest        ID = "suggest"
+	Reply          ID = "reply"
+	Edit           ID = "edit"
+	Resolve        ID = "resolve"
+	Flag           ID = "flag"
+	Delete         ID = "delete"
+	Viewed         ID = "viewed"
+	NextThread     ID = "next-thread"
+	PreviousThread ID = "previous-thread"
+	Threads        ID = "threads"
+	Submit         ID = "submit"
+	Post           ID = "post-replies"
+	MoveDraft      ID = "move-draft"
+	Discard        ID = "discard-draft"
+	Reviews        ID = "reviews"
+	Panel          ID = "review-panel"
+	Restore        ID = "restore-backup"
+
 	Select      ID = "select"
 	Copy        ID = "copy"
 	CopyAddress ID = "copy-address"
@@ -65,13 +85,17 @@ const (
 	Focus       ID = "focus"
 	ChangedOnly ID = "changed-only"
 	Sidebar     ID = "sidebar"
-	SidebarTab  ID = "sidebar-tab"
+	Files       ID = "files"
+	Symbols     ID = "symbols"
+	Outline     ID = "outline"
+	Results     ID = "results"
 	Wider       ID = "widen-sidebar"
 	Narrower    ID = "narrow-sidebar"
 	NewTab      ID = "new-tab"
 	NextTab     ID = "next-tab"
 	PreviousTab ID = "previous-tab"
 	CloseTab    ID = "close-tab"
+	Settings    ID = "settings"
 	Welcome     ID = "welcome"
 	Help        ID = "help"
 	Close       ID = "close"
@@ -83,7 +107,7 @@ const (
 // A Command is a row of the table.
 type Command struct {
 	ID ID
-	// Keys holds its bindings, separated by commas. The keys of a sequence are separated by spaces.
+	// Keys holds its default bindings, separated by bars. The keys of a sequence are separated by spaces.
 	Keys string
 	Help string
 }
@@ -104,7 +128,30 @@ var Table = []Group{
 		{Activate, "enter", "open, unfold, show old lines"},
 		{Compare, "g c", "compare: pick head and base"},
 		{StopComparing, "g b", "stop comparing and browse"},
+		{Fetch, "g F", "fetch from the remote"},
 		{Reload, "R", "reload the branches"},
+	}},
+	{"Review", []Command{
+		{Comment, "c", "comment on line or selection"},
+		{CommentFile, "C", "comment on the file"},
+		{CommentSymbol, "g C", "comment on the definition"},
+		{Suggest, "S", "suggest a replacement"},
+		{Viewed, "space", "viewed, then next unviewed"},
+		{NextThread, ")", "next thread, across files"},
+		{PreviousThread, "(", "previous thread"},
+		{Reply, "r", "reply"},
+		{Edit, "e", "edit the comment"},
+		{Resolve, "o", "resolve or reopen"},
+		{Flag, "F", "change the thread's flag"},
+		{Delete, "X", "delete or retract"},
+		{Threads, "A", "list all threads"},
+		{Panel, "P", "show or hide the review"},
+		{Submit, "ctrl-s", "summary, verdict and submit"},
+		{MoveDraft, "M", "move the draft to a new head"},
+		{Reviews, "g R", "this repository's reviews"},
+		{Post, "", "post pending replies"},
+		{Discard, "", "put the draft away"},
+		{Restore, "", "restore the store"},
 	}},
 	{"View", []Command{
 		{Removed, "d", "removed lines"},
@@ -117,57 +164,64 @@ var Table = []Group{
 	}},
 	{"Find", []Command{
 		{FindFile, "ctrl-p", "find a file"},
+		{FindSymbol, "ctrl-t", "find a symbol"},
+		{Definition, "g d|f12", "go to the definition"},
+		{References, "g r|shift-f12", "list the references"},
 		{Search, "ctrl-f", "search the repository"},
-		{NextResult, "g n,f4", "next search result"},
-		{PreviousResult, "g p,shift-f4", "previous search result"},
+		{NextResult, "g n|f4", "next result"},
+		{PreviousResult, "g p|shift-f4", "previous result"},
 		{Find, "/", "find in the file"},
 		{FindWord, "*", "find the word at the cursor"},
 		{FindNext, "n", "next match"},
 		{FindPrevious, "N", "previous match"},
 		{Omnibar, ":", "addresses and commands"},
-		{Back, "ctrl-o,H,alt-left", "back"},
-		{Forward, "L,alt-right", "forward"},
+		{Back, "ctrl-o|H|alt-left", "back"},
+		{Forward, "L|alt-right", "forward"},
 	}},
 	{"Copy", []Command{
-		{Select, "v,V", "select lines"},
+		{Select, "v|V", "select lines"},
 		{Copy, "y", "copy the line or selection"},
 		{CopyAddress, "Y", "copy path:line"},
 	}},
 	{"Move", []Command{
-		{Down, "j,down", "down"},
-		{Up, "k,up", "up"},
-		{Left, "h,left", "left; close a folder"},
-		{Right, "l,right", "right; open a folder"},
+		{Down, "j|down", "down"},
+		{Up, "k|up", "up"},
+		{Left, "h|left", "left; close a folder"},
+		{Right, "l|right", "right; open a folder"},
 		{WordNext, "w", "next word"},
 		{WordPrevious, "b", "previous word"},
-		{LineStart, "0,^,home", "start of the line"},
-		{LineEnd, "$,end", "end of the line"},
+		{LineStart, "0|^|home", "start of the line"},
+		{LineEnd, "$|end", "end of the line"},
 		{Top, "g g", "top"},
 		{Bottom, "G", "bottom; 42G goes to line 42"},
 		{HalfDown, "ctrl-d", "half a page down"},
 		{HalfUp, "ctrl-u", "half a page up"},
 		{PageDown, "pgdn", "a page down"},
-		{PageUp, "pgup,ctrl-b", "a page up"},
+		{PageUp, "pgup|ctrl-b", "a page up"},
 		{ScrollDown, "ctrl-e", "scroll down"},
 		{ScrollUp, "ctrl-y", "scroll up"},
 	}},
 	{"Window", []Command{
-		{Focus, "tab,shift-tab", "move the focus"},
+		{Focus, "tab|shift-tab", "move the focus"},
 		{ChangedOnly, "f", "changed files only"},
-		{Sidebar, "e", "show or hide the sidebar"},
-		{SidebarTab, "E", "next tab of the sidebar"},
+		{Sidebar, "T", "show or hide the sidebar"},
+		{Files, "g f", "the files"},
+		{Symbols, "g s", "the change by symbol"},
+		{Outline, "g o", "the file's outline"},
+		{Results, "g l", "the list of results"},
 		{Wider, ">", "widen the sidebar"},
 		{Narrower, "<", "narrow the sidebar"},
 		{NewTab, "t", "open in a new tab"},
 		{NextTab, "g t", "next tab"},
 		{PreviousTab, "g T", "previous tab"},
 		{CloseTab, "x", "close the tab"},
+		{Settings, ",", "settings"},
 		{Welcome, "g w", "recent repositories"},
-		{Help, "?,f1", "help"},
+		{Help, "?|f1", "help"},
 		{Close, "esc", "close or clear; never quits"},
 		{Redraw, "ctrl-l", "redraw the screen"},
 		{Suspend, "ctrl-z", "suspend"},
-		{Quit, "q,ctrl-c", "quit"},
+		{Quit, "q|ctrl-c", "quit"},
 	}},
 }
 
@@ -178,22 +232,4 @@ func All() []Command {
 		all = append(all, group.Commands...)
 	}
 	return all
-}
-
-// Bindings returns the command's keys as they are shown to the user, the main one first.
-func (c Command) Bindings() []string {
-	if c.Keys == "" {
-		return []string{":" + string(c.ID)}
-	}
-	return strings.Split(strings.ReplaceAll(c.Keys, " ", ""), ",")
-}
-
-// Key returns the main key of the command, as it is shown to the user.
-func (id ID) Key() string {
-	for _, group := range Table {
-		if i := slices.IndexFunc(group.Commands, func(c Command) bool { return c.ID == id }); i >= 0 {
-			return group.Commands[i].Bindings()[0]
-		}
-	}
-	return ""
 }

@@ -1,0 +1,273 @@
+// Package card draws a thread, or text that is not sent yet, as a box among a file's lines.
+package card
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"code-browser/cb-view/internal/canvas"
+	"code-browser/cb-view/internal/doc"
+	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/markdown"
+	"code-browser/cb-view/internal/phrase"
+	"code-browser/cb-view/internal/theme"
+	"code-browser/lib/api"
+	"code-browser/lib/command"
+)
+
+// maxExcerpt is how many of an outdated thread's original lines are shown.
+const maxExcerpt = 12
+
+// A Card is a thread with any unsent answers to it. For unsent text that would start a thread, it has no Comments.
+type Card struct {
+	api.Thread
+	Unsent []api.Unsent
+	// Me is the user's name.
+	Me string
+	// Expanded shows a resolved thread in full.
+	Expanded bool
+
+	width int
+	lines []line
+	stops []string
+}
+
+type edge int
+
+const (
+	body edge = iota
+	top
+	divider
+	bottom
+	folded
+)
+
+type line struct {
+	edge edge
+	text markdown.Line
+}
+
+// Where says in a few words what an anchor is on.
+func Where(a api.Anchor) string {
+	where := string(a.Path)
+	if a.Line > 0 {
+		where += fmt.Sprintf(":%d", a.Line)
+	}
+	if a.EndLine > a.Line {
+		where += fmt.Sprintf("-%d", a.EndLine)
+	}
+	if a.Line > 0 && a.Side == api.SideBase {
+		where += " (base)"
+	}
+	return where
+}
+
+// Anchor returns the lines that the card goes under. A symbol's thread goes under its first line.
+func (c *Card) Anchor() (doc.Side, doc.Range) {
+	switch {
+	case c.Line == 0:
+		return doc.Head, doc.Range{}
+	case c.Kind == api.AnchorSymbol:
+		return doc.SideOf(c.Side), doc.Range{Start: c.Line, End: c.Line + 1}
+	}
+	return doc.SideOf(c.Side), doc.Range{Start: c.Line, End: max(c.EndLine, c.Line) + 1}
+}
+
+// Place returns where the card is.
+func (c *Card) Place() intent.Place {
+	place := intent.Place{Path: c.Path, Side: doc.SideOf(c.Side), Line: c.Line, Note: c.ID}
+	if len(c.Comments) == 0 {
+		place.Note = c.Unsent[0].Key
+	}
+	return place
+}
+
+// Gist returns the start of what the card says, on one line.
+func (c *Card) Gist() string {
+	content := api.Content{}
+	if len(c.Comments) > 0 {
+		content = c.Comments[0].Content
+	} else {
+		content.Body = c.Unsent[0].Body
+	}
+	switch gist := Gist(content.Body, 400); {
+	case gist != "":
+		return gist
+	case content.Suggestion != nil:
+		return "(a suggestion)"
+	case len(c.Comments) > 0 && c.Comments[0].Retracted:
+		return "(retracted)"
+	}
+	return "(" + string(c.Flag) + ")"
+}
+
+// Gist returns at most size bytes of a body, on one line.
+func Gist(body string, size int) string {
+	return strings.ToValidUTF8(strings.Join(strings.Fields(body[:min(len(body), size)]), " "), "")
+}
+
+// Folded reports whether the card takes one line.
+func (c *Card) Folded() bool {
+	return c.State == api.ThreadResolved && !c.Expanded && len(c.Unsent) == 0
+}
+
+// Stops returns, for each line at a width, the id of the comment or the key of the unsent text that it shows.
+func (c *Card) Stops(width int) []string {
+	if width != c.width {
+		c.width, c.lines, c.stops = width, nil, nil
+		c.layOut(max(width-4, 1))
+	}
+	return c.stops
+}
+
+func (c *Card) add(stop string, e edge, lines ...markdown.Line) {
+	for _, text := range lines {
+		c.lines, c.stops = append(c.lines, line{e, text}), append(c.stops, stop)
+	}
+}
+
+func (c *Card) layOut(width int) {
+	if c.Folded() {
+		c.add(c.ID, folded, markdown.Line{{Text: "✓ resolved  ", Role: markdown.Added}, {Text: c.Gist(), Role: markdown.Muted}})
+		return
+	}
+	heading := func(stop string, text markdown.Line) {
+		if len(c.lines) > 0 {
+			c.add(stop, divider, text)
+			return
+		}
+		c.add(stop, top, text)
+		c.add(stop, body, c.about(width)...)
+	}
+	for _, comment := range c.Comments {
+		heading(comment.ID, c.byline(comment))
+		c.add(comment.ID, body, markdown.Render(comment.Body, width)...)
+		if comment.Suggestion != nil {
+			c.add(comment.ID, body, markdown.Line{{Text: "Suggestion:", Role: markdown.Muted}})
+			c.add(comment.ID, body, quote("− ", c.Original.Excerpt+"\n", markdown.Removed, width)...)
+			c.add(comment.ID, body, quote("+ ", *comment.Suggestion, markdown.Added, width)...)
+		}
+	}
+	for _, unsent := range c.Unsent {
+		title := "✎ unsent"
+		if unsent.Purpose != api.ForThread {
+			title += " " + string(unsent.Purpose)
+		}
+		heading(unsent.Key, markdown.Line{{Text: title, Role: markdown.Warning}})
+		c.add(unsent.Key, body, markdown.Render(unsent.Body, width)...)
+	}
+	c.add(c.stops[len(c.stops)-1], bottom, nil)
+}
+
+// about says what the card is on, where its position does not.
+func (c *Card) about(width int) []markdown.Line {
+	note := func(text string, role markdown.Role) []markdown.Line {
+		return markdown.Wrap(markdown.Run{}, markdown.Line{{Text: text, Role: role}}, width)
+	}
+	switch was := c.Original; {
+	case c.Placement == api.Outdated:
+		where := Where(api.Anchor{Path: was.Path, Line: was.Line, EndLine: was.EndLine})
+		lines := note("Outdated: written on "+where+" at "+phrase.Commit(was.Commit), markdown.Warning)
+		excerpt := quote("▎ ", was.Excerpt, markdown.Muted, width)
+		if len(excerpt) > maxExcerpt {
+			excerpt = append(excerpt[:maxExcerpt], markdown.Line{{Text: "▎ …", Role: markdown.Muted}})
+		}
+		return append(lines, excerpt...)
+	case c.Kind == api.AnchorSymbol:
+		return note("On "+c.SymbolKind+" "+c.Symbol, markdown.Muted)
+	case c.Kind == api.AnchorFile:
+		return note("On the whole file", markdown.Muted)
+	}
+	return nil
+}
+
+func quote(prefix, text string, role markdown.Role, width int) (lines []markdown.Line) {
+	for source := range strings.Lines(text) {
+		code := markdown.Line{{Text: strings.TrimRight(source, "\r\n"), Role: role}}
+		lines = append(lines, markdown.Wrap(markdown.Run{Text: prefix, Role: role}, code, width)...)
+	}
+	return lines
+}
+
+func (c *Card) byline(comment api.Comment) markdown.Line {
+	author := markdown.Run{Text: comment.Author, Role: markdown.Strong}
+	if comment.Author == c.Me {
+		author = markdown.Run{Text: "you", Role: markdown.Link}
+	}
+	byline := markdown.Line{author}
+	fact := func(holds bool, text string, role markdown.Role) {
+		if holds {
+			byline = append(byline, markdown.Run{Text: " · ", Role: markdown.Muted}, markdown.Run{Text: text, Role: role})
+		}
+	}
+	fact(comment.GeneratedBy != "", "generated by "+comment.GeneratedBy, markdown.Warning)
+	fact(comment.Retracted, "retracted", markdown.Warning)
+	fact(comment.Pending, "pending", markdown.Muted)
+	fact(comment.Edited, "edited", markdown.Muted)
+	fact(true, phrase.Ago(comment.Created, time.Now()), markdown.Muted)
+	return byline
+}
+
+// Badges returns what a thread's state is worth saying, each after a space.
+func (c *Card) Badges(t *theme.Theme) (spans []canvas.Span) {
+	for _, badge := range []struct {
+		holds bool
+		canvas.Span
+	}{
+		{c.Flag != "", canvas.Span{Text: " " + string(c.Flag), Style: t.Flag(c.Flag)}},
+		{c.NeedsReply, canvas.Span{Text: " needs your reply", Style: t.Warning}},
+		{c.State == api.ThreadResolved, canvas.Span{Text: " resolved", Style: t.Added}},
+	} {
+		if badge.holds {
+			spans = append(spans, badge.Span)
+		}
+	}
+	return spans
+}
+
+// DrawLine draws one of the lines that Stops last counted.
+func (c *Card) DrawLine(r canvas.Region, t *theme.Theme, i int, cursor string) {
+	l, border, focused := c.lines[i], t.Faint, slices.Contains(c.stops, cursor)
+	if cursor == c.stops[i] {
+		border = t.Accent
+	}
+	inside, text, gap := r.Sub(2, 0, r.W-4, 1), l.text.Spans(t), canvas.Span{Text: " "}
+	switch l.edge {
+	case folded:
+		r.Text(0, "▸", border)
+		inside.Fit(text...)
+	case body:
+		r.Text(0, "│", border)
+		r.Text(r.W-1, "│", border)
+		inside.Spans(0, text...)
+	case top:
+		r.Rule(0, "╭", "╮", border)
+		if badges := c.Badges(t); badges != nil {
+			inside = inside.Right(append(badges, gap)...)
+		}
+		inside.Fit(slices.Concat([]canvas.Span{gap}, text, []canvas.Span{gap})...)
+	case divider:
+		r.Rule(0, "├", "┤", border)
+		inside.Fit(slices.Concat([]canvas.Span{gap}, text, []canvas.Span{gap})...)
+	case bottom:
+		if r.Rule(0, "╰", "╯", border); focused {
+			inside.Spans(0, c.hints(t, cursor)...)
+		}
+	}
+}
+
+func (c *Card) hints(t *theme.Theme, cursor string) []canvas.Span {
+	resolve := "resolve"
+	if c.State == api.ThreadResolved {
+		resolve = "reopen"
+	}
+	spans := slices.Concat(t.Offer(command.Reply, "reply"), t.Offer(command.Edit, "edit"),
+		t.Offer(command.Resolve, resolve), t.Offer(command.Flag, "flag"))
+	if slices.ContainsFunc(c.Unsent, func(u api.Unsent) bool { return u.Key == cursor }) {
+		spans = t.Offer(command.Activate, "go on writing")
+	}
+	return slices.Concat([]canvas.Span{{Text: " "}}, spans,
+		[]canvas.Span{{Text: t.Keys.Key(command.Delete), Style: t.Key}, {Text: " delete ", Style: t.Muted}})
+}

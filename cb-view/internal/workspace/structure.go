@@ -1,0 +1,54 @@
+package workspace
+
+import (
+	"context"
+
+	"code-browser/cb-view/internal/changeset"
+	"code-browser/cb-view/internal/effect"
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+const (
+	outlineJob = within + "outline"
+	symbolsJob = within + "symbols"
+)
+
+// outline asks for the open file's definitions.
+func (w *Workspace) outline() {
+	b := w.Tab().book
+	if b == nil || b == w.outlining || b.Outline != nil || b.Notice != nil || !b.IsText(b.Shown()) {
+		return
+	}
+	w.outlining = b
+	client, params := w.client, api.OutlineParams{
+		BlobParams: api.BlobParams{Repo: w.Subject.Repo.Location, Blob: b.Blob(b.Shown())}, Path: b.Path,
+	}
+	effect.Run(w.run, effect.Job{Key: outlineJob},
+		func(ctx context.Context) (api.Outline, error) { return api.IntelOutline.Call(ctx, client, params) },
+		func(outline api.Outline, err error) {
+			if b.Outline = &outline; err != nil {
+				outline.Notice = err.Error()
+			}
+		})
+}
+
+// Symbols returns the change by symbol, as far as it is known. Nothing is parsed for it until the first call.
+func (w *Workspace) Symbols() *changeset.Symbols {
+	if w.symbols != nil {
+		return w.symbols
+	}
+	symbols := &changeset.Symbols{Files: map[api.Path]*api.FileSymbols{}}
+	w.symbols = symbols
+	client, params := w.client, api.SymbolsParams{RangeParams: w.Subject.Range(), First: w.Tab().Path}
+	effect.Stream(w.run, effect.Job{Key: symbolsJob},
+		func(ctx context.Context, send func(api.FileSymbols) error) (wire.None, error) {
+			return api.IntelSymbols.Call(ctx, client, params, send)
+		},
+		func(file api.FileSymbols) {
+			symbols.Files[file.Path] = &file
+			symbols.Version++
+		},
+		func(_ wire.None, err error) { symbols.Done, symbols.Err = true, err })
+	return symbols
+}
