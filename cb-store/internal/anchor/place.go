@@ -1,5 +1,7 @@
 package anchor
 
+import "slices"
+
 // reach is how near a landmark must have been to vouch for lines that no longer adjoin it.
 const reach = 4
 
@@ -30,6 +32,9 @@ func (f *File) Place(s Span) (line int, ok bool) {
 	case tiedAbove && tiedBelow:
 		return fromAbove, fromAbove == fromBelow
 	case !hasAbove || !hasBelow || !tiedAbove && !tiedBelow:
+		return 0, false
+	// Lines that were unique have been copied, and the one landmark may have gone with the copy.
+	case slices.ContainsFunc(s.lines(), fingerprint.isLandmark):
 		return 0, false
 	case tiedAbove:
 		line = fromAbove

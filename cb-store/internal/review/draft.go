@@ -95,7 +95,9 @@ func (s *Service) Submit(ctx context.Context, p api.SummaryParams) (api.Written,
 			return nil
 		}
 		next, err := e.draft()
-		e.PassUnsent(draft.ID, next.ID)
+		if err == nil {
+			e.PassUnsent(draft.ID, next.ID)
+		}
 		return err
 	})
 }
