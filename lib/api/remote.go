@@ -1,6 +1,7 @@
 package api
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -38,6 +39,8 @@ func OwnAccess() Access { return Access{Agent: os.Getenv("SSH_AUTH_SOCK")} }
 type CloneParams struct {
 	// URL may hold a password, which the service keeps in memory alone.
 	URL string `json:"url"`
+	// CachedOnly makes a clone that does not exist yet an error, NotFound.
+	CachedOnly bool `json:"cached_only,omitempty"`
 	Access
 }
 
@@ -57,6 +60,20 @@ type Progress struct {
 	Total int `json:"total"`
 	// Detail is the size and speed so far, such as "1.20 MiB | 2.00 MiB/s".
 	Detail string `json:"detail,omitempty"`
+}
+
+// String returns the progress as one line of foreign text.
+func (p Progress) String() string {
+	line := p.Phase
+	if p.Total > 0 {
+		line += fmt.Sprintf(" %d%% (%d/%d)", 100*p.Done/p.Total, p.Done, p.Total)
+	} else if p.Done > 0 {
+		line += fmt.Sprintf(" %d", p.Done)
+	}
+	if p.Detail != "" {
+		line += ", " + p.Detail
+	}
+	return line
 }
 
 // FetchParams are the parameters of GitFetch.

@@ -24,7 +24,7 @@ type Runner struct {
 
 // NewRunner returns a runner whose git takes its settings from private, a directory that Private.Dir returned.
 func NewRunner(dirs gitdir.Dirs, private string) (*Runner, error) {
-	program, err := findProgram(os.Getenv("PATH"), dirs)
+	program, err := Program(dirs)
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +68,16 @@ func (r *Runner) environ(d description) []string {
 	return append(slices.Clip(r.env), "LC_CTYPE=C.UTF-8")
 }
 
-// findProgram returns the first git on path that the repository cannot have supplied.
-func findProgram(path string, dirs gitdir.Dirs) (string, error) {
-	for _, dir := range filepath.SplitList(path) {
+// SafePath returns the directories of PATH that the repository cannot have put a program in.
+func SafePath(dirs gitdir.Dirs) []string {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		return !filepath.IsAbs(dir) || !outside(dir, dirs)
+	})
+}
+
+// Program returns the first git on PATH that the repository cannot have supplied.
+func Program(dirs gitdir.Dirs) (string, error) {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if !filepath.IsAbs(dir) {
 			continue
 		}

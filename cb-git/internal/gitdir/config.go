@@ -10,7 +10,8 @@ type key struct{ section, subsection, name string }
 
 const configSpace = " \t\r"
 
-// parseConfig reads git's config syntax. Of a key that is set twice, the last value counts.
+// parseConfig reads git's config syntax. Of a key that is set twice, the last value counts; but a remote
+// may have several URLs and refspecs, and they are joined by NULs.
 func parseConfig(content string) (map[key]string, error) {
 	config := map[key]string{}
 	content = strings.ReplaceAll(strings.TrimPrefix(content, "\uFEFF"), "\r\n", "\n")
@@ -28,6 +29,9 @@ func parseConfig(content string) (map[key]string, error) {
 		default:
 			var value string
 			k.name, value, rest, ok = cutSetting(rest)
+			if earlier, set := config[k]; set && k.section == "remote" && (k.name == "url" || k.name == "fetch") {
+				value = earlier + "\x00" + value
+			}
 			config[k] = value
 		}
 		if !ok {

@@ -34,8 +34,28 @@ type Facts struct {
 	Partial bool
 	// Remotes holds the names of the remotes, sorted.
 	Remotes []string
+	// Remote describes each of them.
+	Remote map[string]Remote
 	// Upstreams maps the name of a branch to the full name of the ref that it tracks.
 	Upstreams map[string]string
+}
+
+// A Remote is where a repository fetches from. Its fields are the config's own text, and not to be trusted.
+type Remote struct {
+	URL      string
+	Refspecs []string
+	Promisor bool
+	Filter   string
+}
+
+func remoteOf(config map[key]string, name string) Remote {
+	url, _, _ := strings.Cut(config[key{"remote", name, "url"}], "\x00") // any others are for pushing
+	return Remote{
+		URL:      url,
+		Refspecs: strings.Split(config[key{"remote", name, "fetch"}], "\x00"),
+		Promisor: isTrue(config[key{"remote", name, "promisor"}]) || config[key{"extensions", "", "partialclone"}] == name,
+		Filter:   config[key{"remote", name, "partialclonefilter"}],
+	}
 }
 
 func (d Dirs) configFile() string { return filepath.Join(d.Common, "config") }
@@ -59,14 +79,14 @@ func (d Dirs) Facts() (Facts, error) {
 		Format:    format,
 		Bare:      d.Top == d.Git || d.Git == d.Common && isTrue(config[key{"core", "", "bare"}]),
 		Partial:   config[key{"extensions", "", "partialclone"}] != "",
+		Remote:    map[string]Remote{},
 		Upstreams: map[string]string{},
 	}
-	remotes := map[string]bool{}
 	for k, value := range config {
 		switch {
 		case k.section == "remote" && filepath.IsLocal(k.subsection):
-			remotes[k.subsection] = true
-			facts.Partial = facts.Partial || k.name == "promisor" && isTrue(value)
+			facts.Remote[k.subsection] = remoteOf(config, k.subsection)
+			facts.Partial = facts.Partial || facts.Remote[k.subsection].Promisor
 		case k.section == "branch" && k.name == "merge":
 			if remote := config[key{"branch", k.subsection, "remote"}]; remote == "." {
 				facts.Upstreams[k.subsection] = value
@@ -75,7 +95,7 @@ func (d Dirs) Facts() (Facts, error) {
 			}
 		}
 	}
-	facts.Remotes = slices.Sorted(maps.Keys(remotes))
+	facts.Remotes = slices.Sorted(maps.Keys(facts.Remote))
 	return facts, nil
 }
 

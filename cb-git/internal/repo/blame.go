@@ -23,15 +23,17 @@ func (r *Repo) Blame(ctx context.Context, p api.BlameParams, send func(api.Blame
 	if err != nil {
 		return err
 	}
-	b, err := r.blob(ctx, entry.Mode, entry.Blob)
-	if err := cmp.Or(err, r.usable(b, contentOf(p.Path))); err != nil {
-		return err
-	}
 	call.IDs = []string{commit}
 	var runs []api.Blame
-	err = r.run(ctx, call, func(out *git.Reader) (err error) {
-		runs, err = parseBlame(out)
-		return err
+	err = r.withHistory(ctx, commit, p.Path, func() error {
+		b, err := r.blob(ctx, entry.Mode, entry.Blob)
+		if err := cmp.Or(err, r.usable(b, contentOf(p.Path))); err != nil {
+			return err
+		}
+		return r.run(ctx, call, func(out *git.Reader) (err error) {
+			runs, err = parseBlame(out)
+			return err
+		})
 	})
 	if failure, ok := errors.AsType[*git.Failure](err); ok && strings.Contains(failure.Stderr, " has only ") {
 		return wire.Errorf(wire.Invalid, "%s ends before line %d; give a line that it has", p.Path.Quoted(), p.Line)

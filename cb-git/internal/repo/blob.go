@@ -19,6 +19,9 @@ func (r *Repo) Blob(ctx context.Context, p api.BlobParams, w io.Writer) error {
 	if !git.IsID(p.Blob) || len(p.Blob) != len(r.facts.EmptyTree()) {
 		return wire.Errorf(wire.Invalid, "%.100q is not a full object id; take one from git.changed or git.tree", p.Blob)
 	}
+	if err := r.need(ctx, p.Blob); err != nil {
+		return err
+	}
 	b, err := r.blob(ctx, api.ModeFile, p.Blob)
 	if err == nil {
 		err = r.usable(b, "the blob "+b.id)
@@ -56,7 +59,7 @@ func (r *Repo) blob(ctx context.Context, mode api.Mode, id string) (blob, error)
 	return blob{id, objects[0].Size}, r.check(objects[0], id, "blob")
 }
 
-func hasContent(mode api.Mode) bool { return mode != "" && mode != api.ModeSubmodule }
+func hasContent(mode api.Mode) bool { return isLeaf(mode) && mode != api.ModeSubmodule }
 
 func (r *Repo) sides(ctx context.Context, c api.Change) (old, current blob, err error) {
 	if old, err = r.blob(ctx, c.OldMode, c.OldBlob); err == nil {

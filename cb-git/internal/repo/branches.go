@@ -15,6 +15,9 @@ const (
 	tags    = "refs/tags/"
 )
 
+// conventional lists the usual names of a default branch, best first.
+var conventional = []string{"main", "master", "trunk", "develop", "default"}
+
 // A tip is a ref that exists, by its full name.
 type tip struct{ ref, commit string }
 
@@ -74,7 +77,10 @@ func (r *Repo) defaultBranch(ctx context.Context) (trunk, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range append(names, "main", "master", "trunk", "develop", "default", current) {
+	if r.clone != nil { // its HEAD is the remote's
+		names = []string{current}
+	}
+	for _, name := range slices.Concat(names, conventional, []string{current}) {
 		refs := []string{heads + name}
 		for _, remote := range sources {
 			refs = append(refs, remotes+remote+"/"+name)

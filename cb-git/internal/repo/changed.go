@@ -40,6 +40,8 @@ func (r *Repo) Changed(ctx context.Context, p api.ChangedParams, send func(api.C
 	if err != nil {
 		return err
 	}
+	// Without the network the list is still worth having, and reading a file says what is wrong.
+	_ = r.needChange(ctx, base, head)
 	list, err := r.changes(ctx, base, head)
 	if err != nil {
 		return err
@@ -59,17 +61,18 @@ func (r *Repo) changes(ctx context.Context, base, head string) (changeList, erro
 	if base == head {
 		return changeList{}, nil
 	}
-	pairedBy := func(renames string) (changeList, error) {
-		return r.caches.changes.Get(ctx, r.key(base, head, renames), func() (changeList, error) {
-			return r.diffTree(ctx, base, head, renames)
-		})
-	}
 	// A partial clone may lack the blobs to compare. It is asked each time, since they may arrive unannounced.
-	list, err := pairedBy(similarRenames)
+	list, err := r.pairedBy(ctx, base, head, similarRenames)
 	if wire.CodeOf(err) == wire.NotFound {
-		return pairedBy(exactRenames)
+		return r.pairedBy(ctx, base, head, exactRenames)
 	}
 	return list, err
+}
+
+func (r *Repo) pairedBy(ctx context.Context, base, head, renames string) (changeList, error) {
+	return r.caches.changes.Get(ctx, r.key(base, head, renames), func() (changeList, error) {
+		return r.diffTree(ctx, base, head, renames)
+	})
 }
 
 func diffTreeCall(format, renames, base, head string) git.Call {

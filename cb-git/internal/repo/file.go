@@ -41,16 +41,20 @@ func (r *Repo) change(ctx context.Context, p api.FileParams) (base string, c api
 	}
 	// A path on both sides is never part of a rename, so only the others wait for renames to be found.
 	if isLeaf(old.Mode) && isLeaf(current.Mode) {
-		return base, compare(old, current), nil
+		c = compare(old, current)
+		return base, c, r.needFile(ctx, base, head, c)
 	}
 	if isLeaf(old.Mode) || isLeaf(current.Mode) {
+		if err := r.needFile(ctx, base, head, compare(old, current)); err != nil {
+			return "", c, err
+		}
 		list, err := r.changes(ctx, base, head)
 		if err != nil {
 			return "", c, err
 		}
 		for _, c := range list.changes {
 			if c.Path == p.Path || c.OldPath == p.Path {
-				return base, c, nil
+				return base, c, r.needFile(ctx, base, head, c)
 			}
 		}
 	}

@@ -29,6 +29,9 @@ func (r *Repo) Grep(ctx context.Context, p api.GrepParams, send func(api.Match) 
 		return api.GrepResult{}, err
 	}
 	commit, err := r.resolve(ctx, p.Rev)
+	if err == nil {
+		err = r.needTree(ctx, commit, call.Paths...)
+	}
 	if err != nil {
 		return api.GrepResult{}, err
 	}

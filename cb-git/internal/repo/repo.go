@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"code-browser/cb-git/internal/catfile"
+	"code-browser/cb-git/internal/clones"
 	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/gitdir"
 	"code-browser/lib/api"
@@ -32,11 +33,20 @@ type Repo struct {
 	facts   gitdir.Facts
 	stamp   gitdir.Stamp
 	private string
+	clone   *clones.Clone // nil unless the repository is in cb's cache
 
 	git     *git.Runner
 	objects *catfile.Pool
 	caches  *caches
 	serial  uint64
+}
+
+// url is empty unless the repository is in cb's cache.
+func (r *Repo) url() string {
+	if r.clone == nil {
+		return ""
+	}
+	return r.facts.Remote["origin"].URL
 }
 
 func (r *Repo) key(ids ...string) key { return key{r.serial, strings.Join(ids, " ")} }
@@ -67,7 +77,8 @@ func (r *Repo) line(ctx context.Context, call git.Call) (string, error) {
 // explain turns git's complaint about an object into an error that says what to do.
 func (r *Repo) explain(err error) error {
 	if failure, ok := errors.AsType[*git.Failure](err); ok && lacksObject(failure.Stderr) {
-		return r.missing("an object that git " + failure.Command + " needs (" + failure.Reason() + ")")
+		what := "an object that git " + failure.Command + " needs (" + failure.Reason() + ")"
+		return &lackError{r.missing(what), idIn(failure.Reason())}
 	}
 	return err
 }
@@ -81,6 +92,9 @@ func lacksObject(stderr string) bool {
 
 // missing is the error for an object that something in the repository refers to.
 func (r *Repo) missing(what string) error {
+	if r.clone != nil {
+		return wire.Errorf(wire.NotFound, "the cached clone lacks %s; try again, or start afresh with cb cache prune %s", what, r.url())
+	}
 	if r.facts.Partial {
 		return wire.Errorf(wire.NotFound,
 			"this partial clone lacks %s, and cb fetches nothing by itself; run git fetch --refetch --no-filter", what)

@@ -74,6 +74,8 @@ func (r *Repo) unknown(ctx context.Context, rev string) error {
 		return wire.Errorf(wire.Invalid, "%s is a %s that leads to no commit; give a branch, a tag or a commit id", rev, objects[0].Type)
 	case rev == "HEAD":
 		return wire.Errorf(wire.NotFound, "the current branch has no commits yet; make one, or name another branch")
+	case r.clone != nil:
+		return wire.Errorf(wire.NotFound, "there is no revision %s in the cached clone; check the name, or run cb fetch %s", rev, r.url())
 	case r.stamp.Shallow():
 		return wire.Errorf(wire.NotFound,
 			"there is no revision %s in this shallow clone; check the name with cb-git refs, or run git fetch --unshallow", rev)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"code-browser/cb-git/internal/catfile"
+	"code-browser/cb-git/internal/clones"
 	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/gitdir"
 	"code-browser/cb-git/internal/memo"
@@ -22,6 +23,9 @@ const (
 
 // A Set is the repositories in use, and what is remembered of them. It is safe for concurrent use.
 type Set struct {
+	// Clones is the cache of remote repositories. Open takes their directories like any other.
+	Clones *clones.Cache
+
 	private git.Private
 	caches  caches
 
@@ -47,9 +51,10 @@ type key struct {
 	ids    string
 }
 
-// NewSet returns an empty set that keeps a few small files in cacheDir, which may be empty or unusable.
+// NewSet returns an empty set that keeps clones and a few small files in cacheDir. Only cloning needs it to be usable.
 func NewSet(cacheDir string) *Set {
 	return &Set{
+		Clones:  clones.In(cacheDir),
 		private: git.Private{Cache: cacheDir},
 		caches: caches{
 			blobs:   memo.New[key](2*maxCachedBlob+1<<20, func(blob []byte) int { return len(blob) }),
@@ -134,7 +139,7 @@ func (s *Set) load(dirs gitdir.Dirs, stamp gitdir.Stamp) (*Repo, error) {
 	}
 	s.serial++
 	return &Repo{
-		dirs: dirs, facts: facts, stamp: stamp, private: private,
+		dirs: dirs, facts: facts, stamp: stamp, private: private, clone: s.Clones.At(dirs, facts),
 		git: runner, objects: catfile.NewPool(runner, idleLifetime), caches: &s.caches, serial: s.serial,
 	}, nil
 }

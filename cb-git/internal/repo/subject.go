@@ -8,6 +8,7 @@ import (
 
 	"code-browser/cb-git/internal/git"
 	"code-browser/lib/api"
+	"code-browser/lib/giturl"
 	"code-browser/lib/wire"
 )
 
@@ -76,9 +77,13 @@ func (r *Repo) Subject(ctx context.Context, p api.OpenParams) (api.Subject, erro
 
 func (r *Repo) describe(trunk trunk) api.Repository {
 	name := filepath.Base(r.dirs.Top)
+	if u, err := giturl.Parse(r.url()); r.clone != nil && err == nil {
+		name = u.Name()
+	}
 	return api.Repository{
 		Location:      api.Path(r.dirs.Top),
 		Name:          cmp.Or(strings.TrimSuffix(name, ".git"), name),
+		URL:           r.url(),
 		Prefix:        api.Path(r.prefix),
 		DefaultBranch: trunk.name(),
 		Bare:          r.facts.Bare,

@@ -29,6 +29,9 @@ func (r *Repo) listTree(ctx context.Context, commit string, send func(api.TreeEn
 // Show implements api.GitShow.
 func (r *Repo) Show(ctx context.Context, p api.ShowParams, w io.Writer) (api.TreeEntry, error) {
 	_, entry, err := r.lookupBlob(ctx, p)
+	if err == nil {
+		err = r.need(ctx, entry.Blob)
+	}
 	if err != nil {
 		return entry, err
 	}
@@ -60,6 +63,9 @@ func (r *Repo) Snapshot(ctx context.Context, p api.RevParams, w io.Writer) error
 		}
 		return nil
 	})
+	if err == nil {
+		err = r.needTree(ctx, commit)
+	}
 	if err != nil {
 		return err
 	}

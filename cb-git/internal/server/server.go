@@ -24,6 +24,12 @@ type service struct {
 func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) {
 	s := service{server, repo.NewSet(p.Cache), recent.In(p.Data)}
 	api.GitRecent.Handle(server, s.recent)
+	api.GitClone.Handle(server, s.repos.Clones.Get)
+	api.GitClones.Handle(server, s.repos.Clones.List)
+	api.GitPrune.Handle(server, s.repos.Clones.Prune)
+	stream(s, api.GitFetch, (*repo.Repo).Fetch)
+	unary(s, api.GitKeep, (*repo.Repo).Keep)
+	unary(s, api.GitTrusted, (*repo.Repo).Trusted)
 	unary(s, api.GitOpen, s.open)
 	unary(s, api.GitFile, (*repo.Repo).File)
 	unary(s, api.GitMergeBase, (*repo.Repo).MergeBase)
@@ -50,7 +56,8 @@ func (s service) open(r *repo.Repo, ctx context.Context, p api.OpenParams) (api.
 	subject, err := r.Subject(ctx, p)
 	if err == nil && p.Remember {
 		s.recents.Add(api.Recent{
-			Location: subject.Repo.Location, Name: subject.Repo.Name, Head: subject.Head.Label, Opened: time.Now().UTC(),
+			Location: subject.Repo.Location, Name: subject.Repo.Name, URL: subject.Repo.URL,
+			Head: subject.Head.Label, Opened: time.Now().UTC(),
 		})
 	}
 	return subject, err
