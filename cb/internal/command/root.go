@@ -26,6 +26,7 @@ from one. Its background services start when a window needs them, and leave soon
   cb doctor               check the installation and the terminal`,
 	}
 	root.AddCommand(openCommand(), reviewCommand(), statusCommand(), stopCommand(), doctorCommand(), callCommand(), superviseCommand())
+	root.AddCommand(configCommand(), fetchCommand(), cacheCommand())
 	return root
 }
 
