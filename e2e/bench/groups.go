@@ -17,6 +17,7 @@ var groups = []struct {
 	{"scale", (*bench).scale},
 	{"memory", (*bench).memory},
 	{"changed", (*bench).changed},
+	{"reviews", (*bench).reviews},
 }
 
 func groupNames() (names []string) {

@@ -54,7 +54,8 @@ func (in textInput) read(c *call) (*string, error) {
 	case in.readsStdin(c):
 		from = c.InOrStdin()
 	case c.Flag(in.inline).Changed:
-		from = strings.NewReader(c.option(in.inline))
+		decoded, err := readText(in.what, strings.NewReader(c.option(in.inline)))
+		return &decoded, err
 	case c.Flag(in.file).Changed:
 		file, err := os.Open(c.option(in.file))
 		if err != nil {
@@ -66,6 +67,10 @@ func (in textInput) read(c *call) (*string, error) {
 		return nil, nil
 	}
 	decoded, err := readText(in.what, from)
+	// What a failed command left in a file or a pipe must not erase a summary, or suggest deleting lines.
+	if err == nil && decoded == "" {
+		err = fmt.Errorf("the %s that was read is empty; if that is meant, give --%s ''", in.what, in.inline)
+	}
 	return &decoded, err
 }
 

@@ -50,6 +50,7 @@ const (
 	codeIO      = 10
 	codeCorrupt = 11
 	codeFull    = 13
+	codeRule    = 19
 	codeNotADB  = 26
 )
 

@@ -47,16 +47,18 @@ func In(dir string) *Store {
 // Read runs f on a snapshot. A store that is missing or unreadable looks empty, and Health says why. If the store
 // fails under f, then f is run again, so it must start afresh.
 func (s *Store) Read(f func(*Tx)) error {
-	read := func(tx *Tx) error { f(tx); return nil }
-	err := s.using(func() (err error) {
+	read := func(db *sql.DB) error {
+		_, err := transact(db, false, func(tx *Tx) error { f(tx); return nil })
+		return err
+	}
+	err := s.using(func() error {
 		if s.reader != nil {
 			// A file that is not in order gives what it can.
-			if _, err = transact(s.reader, false, read); err == nil || s.found.condition == api.StoreOK {
+			if err := read(s.reader); err == nil || s.found.condition == api.StoreOK {
 				return err
 			}
 		}
-		_, err = transact(s.blank, false, read)
-		return err
+		return read(s.blank)
 	})
 	if isCorrupt(err) && s.condemn(err) {
 		return s.Read(f)
@@ -122,9 +124,11 @@ func (s *Store) refusal() error {
 
 // explain gives a failure of the file its cause and its next step.
 func (s *Store) explain(verb string, err error) error {
-	switch {
+	switch code, _ := resultCode(err); {
 	case err == nil || wire.CodeOf(err) != wire.Internal:
 		return err
+	case code == codeRule:
+		return fmt.Errorf("nothing was saved, because of a bug in cb: %w", err)
 	case isFull(err):
 		return wire.Errorf(wire.Unavailable, "cannot %s %s: the disk is full; free some space and try again", verb, s.path())
 	}

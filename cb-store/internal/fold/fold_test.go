@@ -111,11 +111,11 @@ func TestTimelines(t *testing.T) {
 	add("g", "renamed", "", "b")
 	var got []string
 	for _, timeline := range Timelines(rounds) {
-		var ids string
+		var ids []string
 		for _, r := range timeline.Reviews {
-			ids += r.ID
+			ids = append(ids, r.ID)
 		}
-		got = append(got, ids)
+		got = append(got, strings.Join(ids, ""))
 	}
 	if want := []string{"gfea", "d", "c", "b"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

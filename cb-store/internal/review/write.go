@@ -158,11 +158,12 @@ func (e *edit) forget(key string) {
 
 // fresh refuses a write if another writer has touched something in the subject's reviews since the write's rev. The
 // draft that it meant may have been submitted or moved away by now.
-func (e *edit) fresh(touched, what string, others ...string) error {
+func (e *edit) fresh(touched, what string) error {
+	var reviews []string
 	for _, r := range append(e.ReviewsOf(e.Subject), e.MovedFrom(e.Subject)...) {
-		others = append(others, r.ID)
+		reviews = append(reviews, r.ID)
 	}
-	if len(others) > 0 && e.Overtaken(e.Write.Rev, e.Writer, touched, others...) {
+	if len(reviews) > 0 && e.Overtaken(e.Write.Rev, e.Writer, touched, reviews...) {
 		return stale(what)
 	}
 	return nil

@@ -307,11 +307,11 @@ func (w *window) threads() string {
 	w.Helper()
 	var all []string
 	for _, t := range w.look().Threads {
-		line := fmt.Sprintf("%s:%d %s:", t.Path, t.Line, t.Placement)
+		words := []string{fmt.Sprintf("%s:%d %s:", t.Path, t.Line, t.Placement)}
 		for _, c := range t.Comments {
-			line += " " + c.Body + map[bool]string{true: "(retracted)"}[c.Retracted]
+			words = append(words, c.Body+map[bool]string{true: "(retracted)"}[c.Retracted])
 		}
-		all = append(all, line)
+		all = append(all, strings.Join(words, " "))
 	}
 	return strings.Join(all, "\n")
 }
