@@ -212,7 +212,8 @@ type Thread struct {
 type Content struct {
 	// Body is untrusted Markdown. It may be empty beside a suggestion or a flag.
 	Body string `json:"body"`
-	// Suggestion is text to replace the thread's lines, which must be at the head. An empty one deletes them.
+	// Suggestion is text to replace the thread's lines, which must be at the head. An empty one deletes them. The
+	// last line needs its newline only if it is empty.
 	Suggestion *string `json:"suggestion,omitempty"`
 	// GeneratedBy names the model that wrote the content. It says nothing about the author.
 	GeneratedBy string `json:"generated_by,omitempty"`

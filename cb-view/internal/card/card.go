@@ -151,7 +151,7 @@ func (c *Card) layOut(width int) {
 		}
 	}
 	for _, unsent := range c.Unsent {
-		title := "✎ unsent"
+		title := "unsent"
 		if unsent.Purpose != api.ForThread {
 			title += " " + string(unsent.Purpose)
 		}

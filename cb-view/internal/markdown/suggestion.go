@@ -30,12 +30,20 @@ func CutSuggestion(text string) (body string, suggestion *string) {
 			open, isSuggestion, blockStart, codeStart = fence, info == suggestionInfo, offset, offset+len(line)
 		case open != "" && strings.HasPrefix(fence, open) && info == "":
 			if open = ""; isSuggestion {
-				return tidy(text[:blockStart] + text[offset+len(line):]), new(text[codeStart:offset])
+				return tidy(text[:blockStart] + text[offset+len(line):]), new(trimEnding(text[codeStart:offset]))
 			}
 		}
 		offset += len(line)
 	}
 	return tidy(text), nil
+}
+
+// trimEnding drops the last newline, unless an empty line would go with it.
+func trimEnding(code string) string {
+	if code == "\n" || strings.HasSuffix(code, "\n\n") {
+		return code
+	}
+	return strings.TrimSuffix(code, "\n")
 }
 
 func tidy(body string) string { return strings.TrimLeft(strings.TrimRight(body, " \t\n"), "\n") }

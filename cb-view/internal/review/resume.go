@@ -44,7 +44,7 @@ func (d *Desk) resume() {
 		})
 }
 
-// trackResume notes where the window is. A window that only looks, and goes nowhere, records nothing.
+// trackResume notes where the window is, and records that now and then once there is a review.
 func (d *Desk) trackResume() {
 	tabs, current := d.space.Tabs()
 	now := api.Resume{Current: min(current, api.MaxTabs-1)}
@@ -57,6 +57,9 @@ func (d *Desk) trackResume() {
 	}
 	if now.Current != d.position.Current || !slices.Equal(now.Tabs, d.position.Tabs) {
 		d.position, d.unsaved = now, true
+	}
+	if !d.space.Untouched() {
+		d.run.Cancel(resumeJob)
 	}
 	if d.unsaved && d.started() && !d.run.Running(saveResumeJob) && !d.run.Running(resumeJob) {
 		effect.Run(d.run, effect.Job{Key: saveResumeJob}, effect.After(resumeInterval), func(struct{}, error) { d.saveResume() })

@@ -24,7 +24,7 @@ const (
 	maxReply = 256
 )
 
-// An askingTty watches its input for the terminal's background colour. The bytes go on to tcell, which skips them,
+// An askingTty watches its input for the terminal's background colour. The bytes go on to be skipped later,
 // so the first frame never waits for the answer and keys typed meanwhile are kept.
 type askingTty struct {
 	tcell.Tty

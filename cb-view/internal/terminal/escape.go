@@ -17,6 +17,8 @@ const (
 // Escape and then ] is how a reply starts, and tcell would discard everything up to that reply's end. Close a dialog
 // and go to the next change quickly, or over a slow link, and the window would seem dead. A real reply goes on with
 // a digit.
+//
+// It also drops the reply about device attributes, which tcell takes for an arrow key.
 type escapeTty struct {
 	tcell.Tty
 	buffer  [4096]byte
@@ -40,6 +42,11 @@ func (t *escapeTty) Read(p []byte) (int, error) {
 // spell rewrites the escapes in one read that can only be the key.
 func (t *escapeTty) spell(input string) (spelled []byte) {
 	const longRead = 256 // nobody types this much between two reads, so it may have been cut in mid-sequence
+	if before, reply, ok := strings.Cut(input, attributesReply); ok && !t.pasting {
+		if after, complete := strings.CutPrefix(strings.TrimLeft(reply, "0123456789;"), "c"); complete {
+			input = before + after
+		}
+	}
 	for i, c := range []byte(input) {
 		rest, whole := input[i+1:], len(input) < longRead && (!t.pasting || len(input) == 1)
 		switch {

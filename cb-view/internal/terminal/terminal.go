@@ -36,9 +36,9 @@ func Open() (*Terminal, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the terminal: %w; run cb from an interactive shell", err)
 	}
-	t := &Terminal{tty: newAskingTty(&escapeTty{Tty: device}), events: make(chan input.Event, 64)}
+	t := &Terminal{tty: newAskingTty(device), events: make(chan input.Event, 64)}
 	tcell.SetEncodingFallback(tcell.EncodingFallbackASCII)
-	if t.screen, err = tcell.NewTerminfoScreenFromTtyTerminfo(t.tty, info); err == nil {
+	if t.screen, err = tcell.NewTerminfoScreenFromTtyTerminfo(&escapeTty{Tty: t.tty}, info); err == nil {
 		err = t.screen.Init()
 	}
 	if err != nil {
@@ -62,7 +62,7 @@ func Open() (*Terminal, error) {
 // asciiFallbacks stand in for the window's own symbols where the locale is not UTF-8.
 var asciiFallbacks = map[rune]string{
 	'−': "-", '▔': "-", '▁': "_", '▾': "v", '▸': ">", '…': "~", '⋯': "~", '›': ">", '‹': "<", '←': "<", '→': ">",
-	'╭': "+", '╮': "+", '╰': "+", '╯': "+", '┃': "#", '▐': "|", '▎': "|", '✓': "*", '●': "o", '✎': "e", '•': "*",
+	'╭': "+", '╮': "+", '╰': "+", '╯': "+", '┃': "#", '▐': "|", '▎': "|", '✓': "*", '●': "o", '•': "*",
 	'·': "-", '×': "x", '↑': "^", '↓': "v",
 }
 

@@ -30,6 +30,7 @@ func TestEscapeIsSpelledOnlyWhenItIsTheKey(t *testing.T) {
 		"\x1b]]j":                escapeKey + "]]j",
 		"\x1b\x1b[A":             escapeKey + "\x1b[A",
 		"\x1b]11;rgb:0/0/0\a":    "\x1b]11;rgb:0/0/0\a",
+		"j\x1b[?62;4ck":          "jk",
 		"\x1bb":                  "\x1bb",
 		"\x1b[200~cut short\x1b": "\x1b[200~cut short\x1b",
 	} {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"code-browser/cb-view/internal/canvas"
@@ -28,9 +29,9 @@ func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
 	case w.space.Listed():
 		facts = append([]canvas.Span{{Text: phrase.Count(len(files.Changed), "file") + "  "}}, t.Counts(files.Root.Added, files.Root.Deleted)...)
 	}
-	facts = append(facts, w.progress(t)...)
+	progress := w.progress(t)
 	if w.space.Incomplete() {
-		facts = append(facts, canvas.Span{Text: "   list incomplete", Style: t.Error})
+		progress = append(progress, canvas.Span{Text: "   list incomplete", Style: t.Error})
 	}
 	if w.space.Options.IgnoreWhitespace {
 		r = r.Right(canvas.Span{Text: "  ignoring whitespace", Style: t.Warning})
@@ -41,6 +42,11 @@ func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
 		title = append(title, canvas.Span{Text: subject.Base.Label, Style: t.Accent}, canvas.Span{Text: " ← ", Style: t.Muted})
 	}
 	title = append(title, canvas.Span{Text: subject.Head.Label, Style: t.Accent})
+	// Once a review has begun, how far it has come matters more than how large the change is.
+	if len(progress) > 0 && canvas.Width(slices.Concat(title, facts, progress)...) > r.W-3 {
+		facts, progress[0].Text = nil, strings.TrimSpace(progress[0].Text)
+	}
+	facts = append(facts, progress...)
 	names := r.Sub(0, 0, min(canvas.Width(title...), max(r.W-canvas.Width(facts...)-3, r.W/4)), 1)
 	names.Fit(title...)
 	w.onClick(names, func() { w.do(command.Call{ID: command.Compare}) })

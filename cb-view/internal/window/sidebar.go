@@ -12,7 +12,7 @@ import (
 const (
 	// The narrowest windows that show the sidebar unasked: beside one column of code, and beside two.
 	roomyWidth, roomySplitWidth = 110, 200
-	// roomyPanelWidth is the narrowest that shows the review unasked, once there is one.
+	// roomyPanelWidth is the narrowest that shows the review unasked, once it has a thread or a verdict.
 	roomyPanelWidth = 180
 
 	minSidebar, maxSidebar = 30, 44 // as it comes; the user can go beyond either
@@ -113,7 +113,7 @@ func (w *Window) sidebarWidth() int {
 // panelWidth returns 0 when the review panel is hidden.
 func (w *Window) panelWidth() int {
 	state := w.desk.State()
-	started := state != nil && (state.Draft != nil || len(state.Submitted) > 0)
+	started := state != nil && len(state.Threads)+len(state.Submitted) > 0
 	if w.focus != onPanel && !w.panelVisibility.visible(started && w.width >= roomyPanelWidth && !w.space.Options.Split) {
 		return 0
 	}

@@ -161,7 +161,7 @@ func (p *Pane) thread(t *theme.Theme, c *card.Card) {
 		spans = append(spans, canvas.Span{Text: " outdated", Style: t.Warning})
 	}
 	if len(c.Unsent) > 0 {
-		spans = append(spans, canvas.Span{Text: " ✎ unsent", Style: t.Warning})
+		spans = append(spans, canvas.Span{Text: " unsent", Style: t.Warning})
 	}
 	gist := canvas.Span{Text: "  " + c.Gist()}
 	if c.State == api.ThreadResolved {
