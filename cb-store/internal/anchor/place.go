@@ -28,22 +28,49 @@ func (f *File) Place(s Span) (line int, ok bool) {
 			hasAbove && hasBelow && above.is < line && line < below.is && min(s.first-above.was, below.was-s.end+1) <= reach
 		return line, vouched && f.holds(line, s.lines())
 	}
-	switch {
-	case tiedAbove && tiedBelow:
+	if tiedAbove && tiedBelow {
 		return fromAbove, fromAbove == fromBelow
-	case !hasAbove || !hasBelow || !tiedAbove && !tiedBelow:
-		return 0, false
-	// Lines that were unique have been copied, and the one landmark may have gone with the copy.
-	case slices.ContainsFunc(s.lines(), fingerprint.isLandmark):
-		return 0, false
-	case tiedAbove:
-		line = fromAbove
-	default:
-		line = fromBelow
 	}
-	// One tie could lead to a copy that was slipped in beside the landmark, but then there would be more copies.
-	was, is := s.prints[above.was:below.was], f.prints[above.is:max(above.is, below.is)]
-	return line, above.is < line && line < below.is && copies(was, s.lines()) == copies(is, s.lines())
+	// If the lines were unique they have been copied, and a lone landmark may have gone with the copy.
+	if !hasAbove || !hasBelow || above.is >= below.is || slices.ContainsFunc(s.lines(), fingerprint.isLandmark) {
+		return 0, false
+	}
+	return f.placeBetween(s, above, below, tiedAbove, tiedBelow)
+}
+
+// placeBetween tells equal lines apart in the gap between two landmarks, of which at most one is tied to them.
+func (f *File) placeBetween(s Span, above, below pair, tiedAbove, tiedBelow bool) (line int, ok bool) {
+	was, is := s.prints[above.was:below.was+1], f.prints[above.is:below.is+1]
+	balanced := func(run []fingerprint) bool { return len(copies(was, run)) == len(copies(is, run)) }
+	switch {
+	case tiedAbove:
+		line = above.project(s.first)
+	case tiedBelow:
+		line = below.project(s.first)
+	case balanced(s.lines()):
+		line = above.is + copies(is, s.lines())[slices.Index(copies(was, s.lines()), s.first-above.was)]
+	}
+	if line <= above.is || line+len(s.lines()) > below.is {
+		return 0, false
+	}
+	// A tie could lead to a copy that was slipped in beside the landmark, but then there would be more copies, even of
+	// the lines together with what lies on their far side.
+	up, down := f.agreement(s, s.first-1, line-1, -1), f.agreement(s, s.end, line+len(s.lines()), +1)
+	switch {
+	case tiedAbove:
+		return line, balanced(s.lines()) || balanced(s.prints[s.first:s.end+down])
+	case tiedBelow:
+		return line, balanced(s.lines()) || balanced(s.prints[s.first-up:s.end])
+	}
+	return line, up+down >= 2
+}
+
+// agreement counts the lines, up to reach, that are equal in both versions on a walk from a place in each.
+func (f *File) agreement(s Span, was, is, step int) (n int) {
+	for n < reach && was >= 0 && was < len(s.prints) && f.holds(is, s.prints[was:was+1]) {
+		was, is, n = was+step, is+step, n+1
+	}
+	return n
 }
 
 func (s Span) lines() []fingerprint { return s.prints[s.first:s.end] }
@@ -75,11 +102,12 @@ func (f *File) holds(line int, lines []fingerprint) bool {
 	return line >= 0 && line+len(lines) <= len(f.prints) && sameText(f.prints[line:line+len(lines)], lines)
 }
 
-func copies(in, lines []fingerprint) (n int) {
-	for i := 0; i+len(lines) <= len(in); i++ {
-		if sameText(in[i:i+len(lines)], lines) {
-			n++
+// copies returns where a run of lines occurs.
+func copies(in, run []fingerprint) (at []int) {
+	for i := 0; i+len(run) <= len(in); i++ {
+		if sameText(in[i:i+len(run)], run) {
+			at = append(at, i)
 		}
 	}
-	return n
+	return at
 }

@@ -48,6 +48,8 @@ func TestPlace(t *testing.T) {
 		{"a twin further on", "a *x b c x d", "n a *x b c x d"},
 		{"a copy made elsewhere", "a b *c d e f", "c d x a b *c d e f"},
 		{"the last of equal lines", "x x *x", "new x x *x"},
+		{"a case added to its table", "a x *y z { b x y", "a x *y z { n x y w { b x y"},
+		{"changes on both sides, at a distance", "a b x *y z c d x y z", "a B x *y z C d x y z"},
 		{"the line changed", "a *b c", "a B c"},
 		{"a line added inside a range", "a *b *c d", "a b x c d"},
 		{"deleted, with a twin left", "a *x b c x d", "a b c x d"},
