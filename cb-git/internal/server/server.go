@@ -43,6 +43,7 @@ func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 	stream(s, api.GitBlame, noResult((*repo.Repo).Blame))
 	stream(s, api.GitGrep, (*repo.Repo).Grep)
 	raw(s, api.GitBlob, noResult((*repo.Repo).Blob))
+	raw(s, api.GitBlobs, (*repo.Repo).Blobs)
 	raw(s, api.GitSnapshot, noResult((*repo.Repo).Snapshot))
 	raw(s, api.GitShow, (*repo.Repo).Show)
 	return func() {
