@@ -4,6 +4,7 @@ BIN      ?= $(CURDIR)/bin
 FUZZTIME ?= 10s
 
 PROGRAMS := cb cb-git cb-intel cb-store cb-view
+INSTALLS := $(PROGRAMS) cb-parse
 MODULES  := lib $(PROGRAMS) e2e
 PACKAGES := $(MODULES:%=./%/...)
 
@@ -19,10 +20,11 @@ BUILD = go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/'
 
 .PHONY: build run install uninstall test test-full cross lint bench fuzz tidy clean
 
-# Without cgo the programs are static, and skip the dynamic linker at every start. Only SQLite needs it.
+# Without cgo the programs are static, and skip the dynamic linker at every start. Only SQLite and tree-sitter need it.
 build:
 	CGO_ENABLED=0 $(BUILD) $(filter-out ./cb-store,$(PROGRAMS:%=./%))
 	$(if $(filter cb-store,$(PROGRAMS)),CGO_ENABLED=1 $(BUILD) ./cb-store)
+	CGO_ENABLED=1 $(BUILD) ./cb-intel/cb-parse
 
 run: build
 	'$(BIN)/cb' open '$(REPO)' $(ARGS)
@@ -30,10 +32,10 @@ run: build
 install:
 	$(MAKE) build CHANNEL=release
 	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 $(PROGRAMS:%='$(BIN)/%') '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(INSTALLS:%='$(BIN)/%') '$(DESTDIR)$(PREFIX)/bin'
 
 uninstall:
-	rm -f $(PROGRAMS:%='$(DESTDIR)$(PREFIX)/bin/%')
+	rm -f $(INSTALLS:%='$(DESTDIR)$(PREFIX)/bin/%')
 
 test:
 	go test -race $(TESTFLAGS) $(filter-out ./e2e/...,$(PACKAGES))

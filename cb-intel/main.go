@@ -1,4 +1,4 @@
-// Cb-intel knows what code means. It colours files for cb's windows.
+// Cb-intel knows what code means. It outlines, compares, navigates and colours files for cb's windows.
 package main
 
 import (

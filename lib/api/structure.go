@@ -47,6 +47,9 @@ const (
 	KindConstant  SymbolKind = "constant"
 	KindVariable  SymbolKind = "variable"
 	KindProperty  SymbolKind = "property"
+	KindTest      SymbolKind = "test" // a call such as it("works", …)
+	// KindField is a field or the case of an enum. It can be looked up, but is in no outline.
+	KindField SymbolKind = "field"
 	// KindTopLevel stands for all that lies outside any definition. Only a SymbolChange has it, with no name.
 	KindTopLevel SymbolKind = "top-level"
 )
@@ -101,8 +104,8 @@ type FileSymbols struct {
 	Notice   string `json:"notice,omitempty"`
 	// FormattingOnly is set when the content changed in nothing but its layout.
 	FormattingOnly bool `json:"formatting_only,omitempty"`
-	// Symbols are in the order of the head, with removed ones where they used to be. An added or deleted file lists all
-	// its definitions. Elsewhere, those inside an added, removed or moved one are left out unless they changed too.
+	// Symbols are in the order of the head, with removed ones where they used to be. Those inside a moved one are left
+	// out unless they changed too. So are those inside an added or removed one, except in an added or deleted file.
 	Symbols []SymbolChange `json:"symbols"`
 }
 
@@ -169,7 +172,7 @@ type PositionParams struct {
 	ShowParams
 	Line   int `json:"line"`
 	Column int `json:"column"`
-	// Limit is the most items to list; 0 stands for MaxLocations.
+	// Limit is the most items to list; 0 stands for 50 definitions, or MaxLocations references.
 	Limit int `json:"limit,omitempty"`
 }
 

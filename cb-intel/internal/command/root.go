@@ -6,12 +6,18 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"code-browser/cb-intel/internal/highlight"
+	"code-browser/cb-intel/internal/structure"
+	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
+	"code-browser/lib/build"
 	"code-browser/lib/profile"
 	"code-browser/lib/service"
 	"code-browser/lib/wire"
@@ -23,13 +29,16 @@ const gcPercent = 50
 // Root returns the cb-intel command.
 func Root() *cobra.Command {
 	root := &cobra.Command{
-		Use:     "cb-intel",
-		Short:   "Understand the code in a revision",
-		Long:    "cb-intel colours the files of a revision. It reads them through cb-git, and starts the supervisor to do so.",
-		Example: "  cb-intel highlight HEAD main.go",
+		Use:   "cb-intel",
+		Short: "Understand the code in a revision",
+		Long: `cb-intel knows the structure of a revision's code: its definitions, what a change does to them, where names are
+defined and used, and the colours of its syntax. It reads files through cb-git, and parses them in confined workers.`,
+		Example: `  cb-intel symbols main HEAD
+  cb-intel outline HEAD main.go
+  cb-intel def HEAD main.go:42:9`,
 	}
 	root.PersistentFlags().StringP("repo", "C", ".", "read the repository at `PATH`")
-	root.AddCommand(highlightCommand(), service.Command(serve))
+	root.AddCommand(outlineCommand(), symbolsCommand(), defCommand(), refsCommand(), findCommand(), highlightCommand(), service.Command(serve))
 	return root
 }
 
@@ -41,8 +50,14 @@ func serve(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 		_, err := api.GitBlob.Call(ctx, client, params, &blob)
 		return blob.content.Bytes(), err
 	}
-	api.IntelHighlight.Handle(server, highlight.New(fetch, restart).Highlight)
-	return nil, nil
+	workers := worker.NewPool(runtime.GOMAXPROCS(0), func() (*exec.Cmd, error) {
+		program, err := build.Sibling(worker.Program)
+		return exec.Command(program), err
+	})
+	structures := structure.New(client, workers, filepath.Join(p.Cache, "structure"))
+	structures.Register(server)
+	api.IntelHighlight.Handle(server, highlight.New(fetch, structures.Colours, restart).Highlight)
+	return structures.Close, nil
 }
 
 // restart frees the core that a lexer has taken. The supervisor starts a new process for the next call.

@@ -53,7 +53,7 @@ func (c *cache) open(ctx context.Context, blob api.BlobParams, path api.Path) (f
 		k.language = lang.Name
 	}
 	e := c.enter(k)
-	if f, err = e.load(ctx, c.fetch, lang); err != nil {
+	if f, err = e.load(ctx, c.fetch, path, lang); err != nil {
 		c.leave(e, 0)
 		return nil, nil, err
 	}
@@ -61,7 +61,7 @@ func (c *cache) open(ctx context.Context, blob api.BlobParams, path api.Path) (f
 }
 
 // load fetches the blob unless another call has. Of the failures only the size is remembered, since it cannot change.
-func (e *entry) load(ctx context.Context, fetch Fetch, lang *language.Language) (*file, error) {
+func (e *entry) load(ctx context.Context, fetch Fetch, path api.Path, lang *language.Language) (*file, error) {
 	if !e.loading.take(ctx) {
 		return nil, ctx.Err()
 	}
@@ -78,7 +78,7 @@ func (e *entry) load(ctx context.Context, fetch Fetch, lang *language.Language) 
 		lang = language.ForShebang(content)
 	}
 	if e.file = new(file); lang != nil && encoding != text.Binary {
-		e.file = newFile(lang, content)
+		e.file = newFile(lang, path, content)
 	}
 	return e.file, nil
 }

@@ -27,6 +27,10 @@ type file struct {
 	lines    text.Lines
 	stuck    atomic.Bool // the lexer hung on it once, and is not given it again
 
+	path     api.Path
+	offering turn        // held while the parser has it
+	offered  atomic.Bool // the parser has had its say, and the exact pass may start
+
 	// These belong to whoever has the turn to advance.
 	scanner *scanner
 	spent   time.Duration
@@ -36,9 +40,9 @@ type file struct {
 	final bool         // there will be no more
 }
 
-func newFile(lang *language.Language, content string) *file {
+func newFile(lang *language.Language, path api.Path, content string) *file {
 	return &file{
-		language: lang, lines: text.Split(content),
+		language: lang, lines: text.Split(content), path: path, offering: newTurn(),
 		final: len(content) > maxExact || lang.Eager && len(content) > maxEager,
 	}
 }
@@ -55,10 +59,33 @@ func (f *file) behind(line int) int {
 	return f.lines.Offset(line) - f.lines.Offset(len(rows)+1)
 }
 
+// offer gives a file to the parser, once. Its colours, if it has any, are the exact ones.
+func (h *Highlighter) offer(ctx context.Context, f *file) {
+	if f.offered.Load() || !f.offering.take(ctx) {
+		return
+	}
+	defer f.offering.pass()
+	if f.offered.Load() {
+		return
+	}
+	// Scrolling cancels calls all the time, and the next one would want the same work done.
+	if rows := h.parse(context.WithoutCancel(ctx), f.path, f.lines); rows != nil {
+		for i := range rows {
+			if len(f.lines.Range(i+1, i+2)) > MaxLine {
+				rows[i] = nil
+			}
+		}
+		f.mu.Lock()
+		f.rows, f.final = rows, true
+		f.mu.Unlock()
+	}
+	f.offered.Store(true)
+}
+
 // exact returns the exact colours of the lines from first up to end, advancing the pass as far as that takes. It
 // returns nil if the pass will never get there, or ctx ends.
 func (h *Highlighter) exact(ctx context.Context, f *file, first, end int) [][]api.Span {
-	for {
+	for f.offered.Load() {
 		rows, final := f.progress()
 		if len(rows) >= end-1 {
 			return rows[first-1 : end-1]
@@ -69,6 +96,7 @@ func (h *Highlighter) exact(ctx context.Context, f *file, first, end int) [][]ap
 		h.advance(f, end-1)
 		h.advancing.pass()
 	}
+	return nil
 }
 
 // advance runs the exact pass for one slice of time, or until it has finished a line.

@@ -1,7 +1,8 @@
 // Package highlight colours any range of a blob at once, with a lexer that can only read slowly from the start.
 //
 // Each blob has one exact pass, which all calls share and which runs only as far as some call is waiting for. Lines far
-// ahead of it are first guessed, by lexing from a likely point shortly before them.
+// ahead of it are first guessed, by lexing from a likely point shortly before them. Where a parser can read the
+// blob, its colours take the place of the exact pass.
 package highlight
 
 import (
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"code-browser/lib/api"
+	"code-browser/lib/text"
 	"code-browser/lib/wire"
 )
 
@@ -27,6 +29,8 @@ const (
 	near = 16 << 10
 	// heavy is the size of a block that is guessed even so, since a guess is cut short in time and the pass is not.
 	heavy = 64 << 10
+	// maxPrompt is the largest text whose parser is waited for without a guess first.
+	maxPrompt = 128 << 10
 )
 
 // blockLines is the most lines in one item.
@@ -49,9 +53,13 @@ var defaultLimits = timeLimits{
 // A Fetch returns a blob's bytes. For one over MaxSize it fails with wire.Limit.
 type Fetch func(context.Context, api.BlobParams) ([]byte, error)
 
+// A Parse returns the spans of every line of a file, or nil if it has none to offer.
+type Parse func(context.Context, api.Path, text.Lines) [][]api.Span
+
 // A Highlighter answers api.IntelHighlight. It is safe for concurrent use.
 type Highlighter struct {
 	cache   *cache
+	parse   Parse
 	limits  timeLimits
 	runaway func(language string)
 	// One guess and one exact pass run at a time. Chroma gives up on a pattern by the clock, so lexers that crowded
@@ -77,8 +85,10 @@ func (t turn) take(ctx context.Context) bool {
 func (t turn) pass() { <-t }
 
 // New returns a Highlighter. It calls runaway if a lexer loops for ever, which only the end of the process can stop.
-func New(fetch Fetch, runaway func(language string)) *Highlighter {
-	return &Highlighter{cache: newCache(fetch), limits: defaultLimits, runaway: runaway, guessing: newTurn(), advancing: newTurn()}
+func New(fetch Fetch, parse Parse, runaway func(language string)) *Highlighter {
+	return &Highlighter{
+		cache: newCache(fetch), parse: parse, limits: defaultLimits, runaway: runaway, guessing: newTurn(), advancing: newTurn(),
+	}
 }
 
 // Highlight sends the colours of the lines that params ask for, as far as the blob has them.
@@ -105,10 +115,13 @@ func (h *Highlighter) Highlight(
 
 // colour answers for every line from first up to end as soon as it can, and then corrects what it had to guess.
 func (h *Highlighter) colour(ctx context.Context, f *file, first, end int, send func(api.Highlight) error) error {
+	if len(f.lines.String()) <= maxPrompt {
+		h.offer(ctx, f)
+	}
 	var guesses []api.Highlight
 	for ; first < end; first += blockLines {
 		block, stop := api.Highlight{Line: first}, min(first+blockLines, end)
-		if f.behind(first) <= near && f.behind(stop) <= near+heavy {
+		if f.offered.Load() && f.behind(first) <= near && f.behind(stop) <= near+heavy {
 			block.Lines = h.exact(ctx, f, first, stop)
 		}
 		if block.Lines == nil && h.guessing.take(ctx) {
@@ -123,6 +136,7 @@ func (h *Highlighter) colour(ctx context.Context, f *file, first, end int, send 
 			return err
 		}
 	}
+	h.offer(ctx, f)
 	for _, guess := range guesses {
 		rows := h.exact(ctx, f, guess.Line, guess.Line+len(guess.Lines))
 		if rows == nil {

@@ -26,12 +26,14 @@ type rig struct {
 	fetches atomic.Int32
 }
 
+func noParser(context.Context, api.Path, text.Lines) [][]api.Span { return nil }
+
 func newRig(t *testing.T) *rig {
 	r := &rig{t: t}
 	r.Highlighter = New(func(_ context.Context, p api.BlobParams) ([]byte, error) {
 		r.fetches.Add(1)
 		return []byte(p.Blob), nil
-	}, func(language string) { t.Errorf("the %s lexer ran away", language) })
+	}, noParser, func(language string) { t.Errorf("the %s lexer ran away", language) })
 	r.limits = timeLimits{guess: time.Minute, exact: time.Hour, headStart: time.Hour, stuck: time.Minute}
 	return r
 }
@@ -236,7 +238,7 @@ func TestOnlyTheSizeLimitIsRememberedAsAFailure(t *testing.T) {
 	h := New(func(context.Context, api.BlobParams) ([]byte, error) {
 		defer func() { answers = answers[1:] }()
 		return nil, wire.Errorf(answers[0], "no")
-	}, nil)
+	}, noParser, nil)
 	for _, want := range []wire.Code{wire.Unavailable, wire.Limit, wire.Limit} {
 		if _, err := h.Highlight(t.Context(), request("a.go", "", 0, 0), nil); wire.CodeOf(err) != want {
 			t.Errorf("got %v, want %s", err, want)
@@ -252,7 +254,7 @@ func faulty(fault func()) *file {
 			return nil
 		})}}}
 	})
-	return newFile(&language.Language{Name: "faulty", Lexer: lexer}, "a\nb\n")
+	return newFile(&language.Language{Name: "faulty", Lexer: lexer}, "", "a\nb\n")
 }
 
 func TestFaultyLexersLeaveLinesPlain(t *testing.T) {

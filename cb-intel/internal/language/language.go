@@ -2,11 +2,14 @@
 package language
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
+
+	"code-browser/cb-intel/internal/grammar"
 )
 
 // A Language is a lexer with the corrections that it needs.
@@ -64,27 +67,13 @@ func ForName(file string) *Language {
 	return adopt(lexer)
 }
 
-// maxShebang is how much of a first line is read. Linux reads as much.
-const maxShebang = 256
-
 // ForShebang returns the language of the interpreter that a text starts by naming, or nil.
 func ForShebang(text string) *Language {
-	line, _, _ := strings.Cut(text[:min(len(text), maxShebang)], "\n")
-	command, ok := strings.CutPrefix(line, "#!")
-	if !ok {
+	program := grammar.Interpreter(text)
+	if program == "" {
 		return nil
 	}
-	for word := range strings.FieldsSeq(command) {
-		program := strings.TrimRight(path.Base(word), "0123456789.")
-		if program == "env" || strings.HasPrefix(word, "-") || strings.Contains(word, "=") {
-			continue
-		}
-		if name, ok := interpreters[program]; ok {
-			return named(name)
-		}
-		return named(program)
-	}
-	return nil
+	return named(cmp.Or(interpreters[program], program))
 }
 
 func named(name string) *Language { return adopt(lexers.Get(name)) }

@@ -1,0 +1,102 @@
+package extract
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"code-browser/cb-intel/internal/tree"
+)
+
+// idle reports whether a child makes no difference to the code.
+func (w *walker) idle(parent, child tree.ID) bool {
+	if w.Nodes[child].Flawed {
+		return false
+	}
+	if w.Kind(child).Named {
+		return w.is(child, optional)
+	}
+	switch w.Kind(child).Name {
+	case "(", ")", "{", "}":
+		if w.is(parent, transparent|sequence) {
+			return true
+		}
+	case ",":
+		if w.marks[parent]&(list|tuple) != 0 && w.trails(child) {
+			return w.marks[parent]&tuple == 0 || w.firstComma(parent) != child
+		}
+	case ";":
+		// Without it, a statement that starts with one of these may carry on the one before.
+		return w.is(child, optional) && !strings.ContainsAny(w.following(child), "([`+-*/<")
+	}
+	return w.is(child, optional)
+}
+
+// trails reports whether a comma comes after the last item of a list.
+func (w *walker) trails(comma tree.ID) bool {
+	next := w.Next(comma)
+	for next != tree.None && w.Kind(next).Comment {
+		next = w.Next(next)
+	}
+	closed := next == tree.None || !w.Kind(next).Named && strings.Contains(")]}>|", w.Source(next))
+	return closed && !(len(w.previous) == 1 && strings.Contains(",([{", w.previous))
+}
+
+func (w *walker) firstComma(parent tree.ID) tree.ID {
+	for child := range w.Children(parent) {
+		if w.Is(child, ",") {
+			return child
+		}
+	}
+	return tree.None
+}
+
+// following returns the first byte of code after a node.
+func (w *walker) following(n tree.ID) string {
+	for n = w.Nodes[n].After; int(n) < len(w.Nodes); n = w.Nodes[n].After {
+		if text := w.Source(n); text != "" && !w.Kind(n).Comment {
+			return text[:1]
+		}
+	}
+	return ""
+}
+
+// omit moves past a node that makes no difference.
+func (w *walker) omit(n tree.ID) {
+	if strings.HasPrefix(w.Source(n), `\`) {
+		w.read = int(w.Nodes[n].End) // a continuation's line break is none
+	} else {
+		w.pass(n)
+	}
+}
+
+// skip moves past a comment. One that leads a definition is recorded when that is entered.
+func (w *walker) skip(n tree.ID) {
+	w.read, w.spaced = w.end(n), true
+	w.broken = w.broken || strings.Contains(w.Text[w.start(n):w.read], "\n")
+	if len(w.ahead) == 0 || n < w.ahead[0].lead {
+		w.comment(n)
+	}
+}
+
+// comment records a comment's words, or writes it as code if it may be more than a comment.
+func (w *walker) comment(n tree.ID) {
+	p, text := w.part(), w.Text[w.start(n):w.end(n)]
+	p.flawed = p.flawed || w.Nodes[n].Flawed
+	w.sticky = w.sticky || w.marks[n]&sticky != 0
+	if !w.sticky && w.marks[n]&directive == 0 && !treacherous(text) {
+		p.comments = binary.AppendUvarint(append(p.comments, 0), uint64(p.tokens))
+		for word := range strings.FieldsSeq(text) {
+			p.comments = append(append(p.comments, word...), ' ')
+		}
+		return
+	}
+	// Some directives work only at the very start of the file or of a line, or with no blank line after them.
+	_, first := w.indent(w.start(n))
+	place := byte(min(w.line(w.start(n)), 3))
+	if rest := w.Text[w.end(n):]; first {
+		gap := rest[:len(rest)-len(strings.TrimLeft(rest, blanks))]
+		place |= byte(1+min(strings.Count(gap, "\n"), 2))<<2 | byte(min(w.start(n), 1))<<4
+	}
+	w.write(opDirective, text)
+	w.code = append(w.code, place)
+}

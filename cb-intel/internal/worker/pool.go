@@ -1,0 +1,183 @@
+package worker
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
+
+	"code-browser/cb-intel/internal/codec"
+)
+
+// Program is the worker's executable.
+const Program = "cb-parse"
+
+// ParseLimit is how long a worker's parser may take over one file.
+const ParseLimit = 2 * time.Second
+
+// maxKept is the largest blob after which a worker is used again. The C library holds on to the memory of a tree.
+const maxKept = 256 << 10
+
+// A Failure is what one job did to its worker, or why the worker refused it. Other jobs are not affected.
+type Failure string
+
+func (f Failure) Error() string { return string(f) }
+
+// A Pool starts workers as they are needed, and ends those that are idle. It is safe for concurrent use.
+type Pool struct {
+	command func() (*exec.Cmd, error)
+	slots   chan struct{}
+	// A worker is killed after patience on one job. One that is idle lasts for linger, unless it is the only one.
+	patience, linger, lastLinger time.Duration
+
+	mu     sync.Mutex
+	idle   []*process // the latest last
+	closed bool
+}
+
+// NewPool returns a pool of at most size workers, each run by a new command.
+func NewPool(size int, command func() (*exec.Cmd, error)) *Pool {
+	return &Pool{
+		command: command, slots: make(chan struct{}, size),
+		patience: 2 * ParseLimit, linger: 50 * time.Millisecond, lastLinger: 30 * time.Second,
+	}
+}
+
+// Size returns how many jobs can run at once.
+func (p *Pool) Size() int { return cap(p.slots) }
+
+// Do runs a job, fills in the zero value answer, and also returns that as it was encoded.
+func (p *Pool) Do(ctx context.Context, job Job, answer codec.Value) ([]byte, error) {
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	for {
+		w, reused, err := p.take()
+		if err != nil {
+			return nil, fmt.Errorf("cannot start the parser: %w", err)
+		}
+		limited, cancel := context.WithTimeout(ctx, p.patience)
+		spared := context.AfterFunc(limited, w.kill)
+		refusal, encoded, err := w.exchange(job)
+		intact := spared()
+		cancel()
+		if err == nil && len(refusal) == 0 {
+			err = codec.Decode(encoded, answer)
+			reused = false
+		}
+		if err == nil && intact && len(job.Blob) <= maxKept {
+			p.keep(w)
+		} else {
+			w.end()
+		}
+		switch {
+		case err == nil && len(refusal) > 0:
+			return nil, Failure(fmt.Sprintf("%.300s", refusal))
+		case err == nil:
+			return encoded, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case !intact:
+			return nil, Failure(fmt.Sprintf("the parser was stopped after %v", p.patience))
+		case !reused: // one that was reused may have died while it was idle
+			return nil, Failure("the parser crashed or ran out of memory")
+		}
+	}
+}
+
+// Close ends the idle workers, and any other as soon as it is idle.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	idle := p.idle
+	p.idle, p.closed = nil, true
+	p.mu.Unlock()
+	for _, w := range idle {
+		w.expiry.Stop()
+		w.end()
+	}
+}
+
+func (p *Pool) take() (w *process, reused bool, err error) {
+	p.mu.Lock()
+	if last := len(p.idle) - 1; last >= 0 {
+		w, p.idle = p.idle[last], p.idle[:last]
+		w.expiry.Stop()
+	}
+	p.mu.Unlock()
+	if w != nil {
+		return w, true, nil
+	}
+	cmd, err := p.command()
+	if err == nil {
+		w, err = start(cmd)
+	}
+	return w, false, err
+}
+
+func (p *Pool) keep(w *process) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		w.end()
+		return
+	}
+	lifetime := p.linger
+	if len(p.idle) == 0 {
+		lifetime = p.lastLinger
+	}
+	p.idle, w.expiry = append(p.idle, w), time.AfterFunc(lifetime, func() { p.expire(w) })
+}
+
+func (p *Pool) expire(w *process) {
+	p.mu.Lock()
+	i := slices.Index(p.idle, w)
+	if i >= 0 {
+		p.idle = slices.Delete(p.idle, i, i+1)
+	}
+	p.mu.Unlock()
+	if i >= 0 {
+		w.end()
+	}
+}
+
+type process struct {
+	cmd    *exec.Cmd
+	in     *bufio.Writer
+	out    *bufio.Reader
+	expiry *time.Timer
+}
+
+// start gives the worker its two pipes and nothing else: not the environment, and not the log.
+func start(cmd *exec.Cmd) (*process, error) {
+	cmd.Dir, cmd.Env = "/", append(cmd.Env, "GOMAXPROCS=1", "MALLOC_ARENA_MAX=1")
+	var out io.Reader
+	in, err := cmd.StdinPipe()
+	if err == nil {
+		out, err = cmd.StdoutPipe()
+	}
+	if err == nil {
+		err = cmd.Start()
+	}
+	return &process{cmd: cmd, in: bufio.NewWriterSize(in, pipeBuffer), out: bufio.NewReaderSize(out, pipeBuffer)}, err
+}
+
+func (w *process) exchange(job Job) (refusal, answer []byte, err error) {
+	if err := writeFrames(w.in, codec.Encode(&job), job.Blob); err != nil {
+		return nil, nil, err
+	}
+	return readFrames(w.out)
+}
+
+func (w *process) kill() { _ = w.cmd.Process.Kill() }
+
+func (w *process) end() {
+	w.kill()
+	_ = w.cmd.Wait() // it reports the kill
+}
