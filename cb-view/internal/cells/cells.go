@@ -18,6 +18,9 @@ const stride = 512
 // MaxTabWidth is the widest that a tab can be.
 const MaxTabWidth = 16
 
+// breakMarks is the punctuation after which a line may wrap.
+const breakMarks = ",.(/;"
+
 var spaces = strings.Repeat(" ", MaxTabWidth)
 
 // A Pos is the start of a glyph, or the end of the line, counted from 0 in three ways.
@@ -134,11 +137,17 @@ func (l *Line) pieceEnd(start Pos, room int) Pos {
 	if l.flush {
 		slack = room * 2 / 3
 	}
+	if l.skipPlain(start, room+1).Offset > start.Offset+room { // a byte is a cell, as in most of a long line
+		edge, n := l.text[start.Offset+room-slack-1:start.Offset+room], room
+		if i := strings.LastIndexByte(edge, ' '); i >= 0 {
+			n -= slack - i
+		} else if i := strings.LastIndexAny(edge, breakMarks); i >= 0 {
+			n -= slack - i
+		}
+		return Pos{start.Offset + n, start.Cell + n, start.Char + n}
+	}
 	p, space, mark := start, start, start
 	for p.Offset < len(l.text) {
-		if tight := start.Cell + room - slack - p.Cell; tight > 1 {
-			p = l.skipPlain(p, tight-1)
-		}
 		g, next := l.Step(p)
 		if next.Cell-start.Cell > room && p != start {
 			for _, gap := range [...]Pos{space, mark} {
@@ -148,10 +157,9 @@ func (l *Line) pieceEnd(start Pos, room int) Pos {
 			}
 			return p
 		}
-		switch p = next; g.Text[0] {
-		case ' ':
+		if p = next; g.Text[0] == ' ' {
 			space = p
-		case ',', '.', '(', '/', ';':
+		} else if strings.IndexByte(breakMarks, g.Text[0]) >= 0 {
 			mark = p
 		}
 	}

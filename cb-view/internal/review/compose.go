@@ -84,7 +84,8 @@ func (c *composition) failed(err error) {
 func (c *composition) key(key input.Key) (intent.Intent, bool) {
 	switch {
 	case key == "esc" || key == "ctrl-c":
-		return c.close(), true
+		c.close()
+		return intent.Dismiss{}, true
 	case c.Busy:
 	case key == "ctrl-s" || key == "ctrl-enter" || key == "alt-enter":
 		c.send()
@@ -117,11 +118,11 @@ func (c *composition) edited(text string, err error) {
 	}
 }
 
-func (c *composition) close() intent.Intent {
+func (c *composition) close() {
 	d, t := c.desk, c.text
 	t.composing = false
 	if c.Busy {
-		return intent.Dismiss{}
+		return
 	}
 	if t.Purpose == api.ForSummary {
 		c.keepSummary()
@@ -131,7 +132,6 @@ func (c *composition) close() intent.Intent {
 	d.keep(t)
 	d.release(t)
 	d.rebuild()
-	return intent.Dismiss{}
 }
 
 func (c *composition) write() api.Write {

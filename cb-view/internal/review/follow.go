@@ -54,8 +54,9 @@ func (d *Desk) follow() {
 				}
 				// In the middle of a rebase, or with the supervisor stopped, there is nothing to tell.
 				if now, err := api.GitOpen.Call(ctx, client, params); err == nil && now.Range() != last {
-					if last = now.Range(); send(now) != nil {
-						return struct{}{}, nil
+					last = now.Range()
+					if err := send(now); err != nil {
+						return struct{}{}, err
 					}
 				}
 			}

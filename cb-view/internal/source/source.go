@@ -3,6 +3,7 @@ package source
 
 import (
 	"context"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -55,59 +56,69 @@ func (s Source) File(ctx context.Context, path api.Path) (api.File, error) {
 
 // Read returns a file's document. What goes wrong becomes its notice, so one bad file never stops a review.
 func (s Source) Read(ctx context.Context, file api.File, how Reading) *doc.Doc {
-	d, err := s.read(ctx, file, how)
-	if err != nil {
-		return doc.Failed(file, err)
-	}
-	return d
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	return s.assemble(ctx, file, how, s.compare(ctx, file.Path, how))
 }
 
-// ReadPath is File and then Read.
+// ReadPath is File and Read.
 func (s Source) ReadPath(ctx context.Context, path api.Path, how Reading) (*doc.Doc, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	hunks := s.compare(ctx, path, how)
 	file, err := s.File(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	return s.Read(ctx, file, how), nil
+	return s.assemble(ctx, file, how, hunks), nil
 }
 
-func (s Source) read(ctx context.Context, file api.File, how Reading) (*doc.Doc, error) {
-	if notice := doc.FileNotice(file, how.Insist); notice != nil {
-		return doc.Withheld(file, notice), nil
-	}
-	// The comparison runs beside the reading of the two sides, and is dropped if they turn out not to be shown.
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var hunks []api.Hunk
-	var comparing errgroup.Group
-	oneSided := file.OldMode == "" || file.NewMode == "" || file.OldMode == api.ModeSubmodule || file.NewMode == api.ModeSubmodule
-	if file.OldBlob != file.NewBlob && !oneSided {
-		comparing.Go(func() (err error) {
-			hunks, _, err = api.GitHunks.Collect(ctx, s.Client, api.HunksParams{
-				FileParams:       api.FileParams{RangeParams: s.Subject.Range(), Path: file.Path},
-				IgnoreWhitespace: how.IgnoreWhitespace,
-			})
-			return err
+// compare starts on a path's hunks and returns the function that waits for them. They take longest, so they are asked
+// for before it is known whether they will be needed.
+func (s Source) compare(ctx context.Context, path api.Path, how Reading) func() ([]api.Hunk, error) {
+	hunks := sync.OnceValues(func() ([]api.Hunk, error) {
+		hunks, _, err := api.GitHunks.Collect(ctx, s.Client, api.HunksParams{
+			FileParams: api.FileParams{RangeParams: s.Subject.Range(), Path: path}, IgnoreWhitespace: how.IgnoreWhitespace,
 		})
+		return hunks, err
+	})
+	if !s.Subject.Browsing() {
+		go hunks() //nolint:errcheck // the outcome is kept for the next call
+	}
+	return hunks
+}
+
+func (s Source) assemble(ctx context.Context, file api.File, how Reading, compared func() ([]api.Hunk, error)) *doc.Doc {
+	if notice := doc.FileNotice(file, how.Insist); notice != nil {
+		return doc.Withheld(file, notice)
 	}
 	sides, err := s.sides(ctx, file)
 	if err != nil {
-		return nil, err
+		return doc.Failed(file, err)
 	}
 	if notice := doc.ContentNotice(file, sides, how.Insist); notice != nil {
-		return doc.Withheld(file, notice), nil
+		return doc.Withheld(file, notice)
 	}
-	if err := comparing.Wait(); err != nil {
-		return nil, err
-	}
-	if file.OldBlob != file.NewBlob && oneSided {
+	var hunks []api.Hunk
+	onlyWhitespace := false
+	switch {
+	case file.OldBlob == file.NewBlob:
+	case file.OldMode == "" || file.NewMode == "" || file.OldMode == api.ModeSubmodule || file.NewMode == api.ModeSubmodule:
 		hunks = replacement(sides[doc.Base].Lines.Len(), sides[doc.Head].Lines.Len())
+	default:
+		if hunks, err = compared(); err != nil {
+			return doc.Failed(file, err)
+		}
+		onlyWhitespace = how.IgnoreWhitespace && len(hunks) == 0
 	}
 	d, err := doc.New(file, sides, hunks)
-	if err == nil && how.IgnoreWhitespace && file.OldBlob != file.NewBlob && len(hunks) == 0 && !oneSided {
+	if err != nil {
+		return doc.Failed(file, err)
+	}
+	if onlyWhitespace {
 		d.Labels = append(d.Labels, "only whitespace changed")
 	}
-	return d, err
+	return d
 }
 
 // replacement returns the hunks that swap all of one side for all of the other.

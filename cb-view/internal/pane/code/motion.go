@@ -3,6 +3,7 @@ package code
 import (
 	"math"
 
+	"code-browser/cb-view/internal/cells"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/scroll"
@@ -58,7 +59,7 @@ func (p *Pane) move(call command.Call) bool {
 		step, _ := scroll.Step(call.ID, p.height, p.layout.Len())
 		if call.Count > 0 || p.Selecting() {
 			p.moveToRow(p.cursor.row + step*call.Times())
-		} else {
+		} else if !p.stepInTallLine(step) {
 			p.stepOverNotes(step)
 		}
 	case command.Top, command.Bottom:
@@ -98,6 +99,18 @@ func (p *Pane) moveView(call command.Call) bool {
 		p.page(step)
 	}
 	return ok
+}
+
+// stepInTallLine moves by a screen line in a wrapped line that is taller than the screen, where a step to the next
+// line would skip text that was never shown.
+func (p *Pane) stepInTallLine(step int) bool {
+	pieces := p.pieces(p.cursorLine())
+	next := cells.Piece(pieces, p.cursor.offset) + step
+	if len(pieces) <= p.height || p.rowHeight(p.cursor.row) == 1 || p.Stop() != "" || next < 0 || next == len(pieces) {
+		return false
+	}
+	p.cursor.offset = pieces[next].Offset
+	return true
 }
 
 func (p *Pane) moveToRow(row int) {

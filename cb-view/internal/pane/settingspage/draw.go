@@ -110,6 +110,6 @@ func (p *Page) drawDetail(r canvas.Region, t *theme.Theme) {
 	}
 	say("Takes "+row.Takes()+".", t.Muted)
 	if row.File != "" {
-		say("Set at "+row.Place.String(), t.Muted)
+		say("Set at "+row.String(), t.Muted)
 	}
 }
