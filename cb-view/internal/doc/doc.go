@@ -59,8 +59,8 @@ type Doc struct {
 	Labels []string
 	// Notice, if set, stands in place of the content.
 	Notice *Notice
-	// Outline is that of the Shown side. It is nil until it has arrived.
-	Outline *api.Outline
+	// Outlines holds each side's, once it has been asked for and has arrived.
+	Outlines [2]*api.Outline
 
 	pairings map[int]words.Pairing
 	emphasis map[int]emphasis // by head line

@@ -17,18 +17,10 @@ func (d *Doc) Shown() Side {
 
 // Scope returns the definitions around a line, outermost first. It is empty until the outline has arrived.
 func (d *Doc) Scope(side Side, n int) (scope []api.Definition) {
-	if d.Outline == nil {
+	if d.Outlines[side] == nil {
 		return nil
 	}
-	if side != d.Shown() {
-		// A removed line is inside what is on both sides of the gap that it left.
-		if hunk, removed := d.HunkAt(side, n); removed && d.Hunks[hunk][Head].Len() == 0 {
-			n = d.Hunks[hunk][Head].Start
-			return slices.DeleteFunc(d.Scope(Head, n), func(def api.Definition) bool { return def.Line == n })
-		}
-		n = d.Across(side, n)
-	}
-	all := d.Outline.Definitions
+	all := d.Outlines[side].Definitions
 	end, _ := slices.BinarySearchFunc(all, n+1, func(def api.Definition, line int) int { return cmp.Compare(def.Line, line) })
 	for _, def := range slices.Backward(all[:end]) {
 		if def.EndLine >= n && (len(scope) == 0 || def.Depth < scope[0].Depth) {

@@ -102,7 +102,7 @@ func (w *Window) commentOnSymbol() {
 		return
 	}
 	scope := pane.Scope()
-	w.fulfil(intent.CommentOn(pane.Doc().Path, pane.Doc().Shown(), scope[len(scope)-1]))
+	w.fulfil(intent.CommentOn(pane.Doc().Path, pane.Place().Side, scope[len(scope)-1]))
 }
 
 func (w *Window) markViewed() {

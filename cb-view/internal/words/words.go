@@ -89,8 +89,9 @@ func Diff(before, after string) (removed, added []Range) {
 	for _, r := range added {
 		changed += ink(after[r.Start:r.End])
 	}
-	// A line that only gained or only lost words is an edit however much it grew.
-	if len(removed) > 0 && len(added) > 0 && float64(changed) > (1-minCommon)*float64(ink(before)+ink(after)) {
+	// A line that only gained or only lost words is an edit however much it grew, unless it was or is blank.
+	total := ink(before) + ink(after)
+	if changed > 0 && changed == total || len(removed) > 0 && len(added) > 0 && float64(changed) > (1-minCommon)*float64(total) {
 		return nil, nil
 	}
 	return removed, added

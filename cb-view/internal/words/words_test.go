@@ -27,6 +27,7 @@ func TestDiff(t *testing.T) {
 		{"keep «this old» phrase as it was", "keep «that new» phrase as it was"},
 		{"«caf\u00e9» au lait", "«caf\u00e8» au lait"},
 		{"今日は«晴»れです", "今日は«曇»れです"},
+		{"", "\tall of it is new"},
 		{"for range items {", "defer file.Close()"},
 	} {
 		before, after := plain(want[0]), plain(want[1])

@@ -4,30 +4,37 @@ import (
 	"context"
 
 	"code-browser/cb-view/internal/changeset"
+	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/effect"
 	"code-browser/lib/api"
 	"code-browser/lib/wire"
 )
 
 const (
-	outlineJob = within + "outline"
+	outlineJob = within + "outline/"
 	symbolsJob = within + "symbols"
 )
 
-// outline asks for the open file's definitions.
+// outline asks for the open file's definitions, and for the base's when the cursor is on one of its lines.
 func (w *Workspace) outline() {
-	b := w.Tab().book
-	if b == nil || b == w.outlining || b.Outline != nil || b.Notice != nil || !b.IsText(b.Shown()) {
+	if b := w.Tab().book; b != nil && b.Notice == nil {
+		w.outlineSide(b, b.Shown())
+		w.outlineSide(b, w.Tab().Place().Side)
+	}
+}
+
+func (w *Workspace) outlineSide(b *book, side doc.Side) {
+	if b == w.outlining[side] || b.Outlines[side] != nil || !b.IsText(side) {
 		return
 	}
-	w.outlining = b
+	w.outlining[side] = b
 	client, params := w.client, api.OutlineParams{
-		BlobParams: api.BlobParams{Repo: w.Subject.Repo.Location, Blob: b.Blob(b.Shown())}, Path: b.Path,
+		BlobParams: api.BlobParams{Repo: w.Subject.Repo.Location, Blob: b.Blob(side)}, Path: b.PathOn(side),
 	}
-	effect.Run(w.run, effect.Job{Key: outlineJob},
+	effect.Run(w.run, effect.Job{Key: outlineJob + string(side.Name())},
 		func(ctx context.Context) (api.Outline, error) { return api.IntelOutline.Call(ctx, client, params) },
 		func(outline api.Outline, err error) {
-			if b.Outline = &outline; err != nil {
+			if b.Outlines[side] = &outline; err != nil {
 				outline.Notice = err.Error()
 			}
 		})

@@ -49,7 +49,7 @@ type session struct {
 	params api.OpenParams
 	listing
 	shelf       shelf
-	outlining   *book
+	outlining   [2]*book
 	symbols     *changeset.Symbols
 	readAheadTo api.Path
 

@@ -61,7 +61,7 @@ func (p *Pane) drawTitle(r canvas.Region, t *theme.Theme) (height int) {
 func (p *Pane) clickTitle(x int) intent.Intent {
 	for _, c := range p.crumbs {
 		if x >= c.start && x < c.end {
-			return intent.Open{Place: intent.NameOf(p.doc.Path, p.doc.Shown(), c.Definition)}
+			return intent.Open{Place: intent.NameOf(p.doc.Path, p.Place().Side, c.Definition)}
 		}
 	}
 	return nil

@@ -27,9 +27,12 @@ type Pane struct {
 // Show sets the document, which is nil while one is being read, and the place in it.
 func (p *Pane) Show(d *doc.Doc, place intent.Place) {
 	before, sameDoc := p.current, d == p.doc
-	if p.doc, p.definitions, p.current = d, nil, -1; d != nil && d.Outline != nil {
-		p.definitions = d.Outline.Definitions
-		if scope := d.Scope(place.Side, place.Line); len(scope) > 0 {
+	if p.doc, p.definitions, p.current = d, nil, -1; d != nil && d.Outlines[d.Shown()] != nil {
+		p.definitions = d.Outlines[d.Shown()].Definitions
+		if place.Side != d.Shown() {
+			place.Line = d.Across(place.Side, place.Line)
+		}
+		if scope := d.Scope(d.Shown(), place.Line); len(scope) > 0 {
 			p.current = slices.Index(p.definitions, scope[len(scope)-1])
 		}
 	}
@@ -68,17 +71,19 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 
 // absence says why there is nothing to list.
 func (p *Pane) absence() string {
-	switch {
-	case p.doc == nil:
+	if p.doc == nil {
 		return ""
+	}
+	outline := p.doc.Outlines[p.doc.Shown()]
+	switch {
 	case !p.doc.IsText(p.doc.Shown()) || p.doc.Notice != nil:
 		return "No outline"
-	case p.doc.Outline == nil:
+	case outline == nil:
 		return "Reading…"
-	case p.doc.Outline.Language == "" && p.doc.Outline.Notice == "":
+	case outline.Language == "" && outline.Notice == "":
 		return "No outline for this kind of file"
 	}
-	return cmp.Or(p.doc.Outline.Notice, "No definitions")
+	return cmp.Or(outline.Notice, "No definitions")
 }
 
 // Draw shows the list in r.

@@ -92,7 +92,11 @@ func (p *Pane) drawFile(r canvas.Region, t *theme.Theme, file *api.FileSymbols) 
 	}
 	folder, name := path.Split(string(file.Path))
 	r = r.From(r.Spans(0, t.Status(file.Status)) + 1).Right(note)
-	r.FitEnd(canvas.Span{Text: folder, Style: t.Faint}, canvas.Span{Text: name, Style: canvas.Style{}.Bold()})
+	style := canvas.Style{}.Bold()
+	if file.Language == "" {
+		style = t.Muted
+	}
+	r.FitEnd(canvas.Span{Text: folder, Style: t.Faint}, canvas.Span{Text: name, Style: style})
 }
 
 func drawSymbol(r canvas.Region, t *theme.Theme, s api.SymbolChange, look look) {

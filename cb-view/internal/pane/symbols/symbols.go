@@ -63,9 +63,13 @@ func (p *Pane) flatten() {
 		selected = p.rows[p.list.Cursor]
 	}
 	p.rows, p.counts = p.rows[:0], map[api.ChangeKind]int{}
+	var others []row // files in no known language, which go last
 	for _, node := range p.files.Changed {
 		file := p.symbols.Files[node.Path]
 		if file == nil {
+			continue
+		} else if file.Language == "" {
+			others = append(others, row{file: file})
 			continue
 		}
 		p.rows = append(p.rows, row{file: file})
@@ -78,6 +82,7 @@ func (p *Pane) flatten() {
 			}
 		}
 	}
+	p.rows = append(p.rows, others...)
 	p.list.SetRows(len(p.rows))
 	if i := slices.Index(p.rows, selected); i >= 0 {
 		p.list.MoveTo(i)
