@@ -36,7 +36,7 @@ func Is(s string) bool {
 		return false
 	case strings.HasPrefix(after, "//"):
 		return true
-	case after[0] == ':':
+	case after[0] == ':' && !strings.Contains(before, "["):
 		return before == "ext" || before == "fd" || strings.Contains(after, "://")
 	case strings.Trim(after, "0123456789:-") == "":
 		return false
@@ -92,8 +92,9 @@ func parseFull(scheme, rest string) (URL, error) {
 	at := strings.LastIndexByte(authority, '@')
 	u := URL{scheme: scheme, host: strings.ToLower(authority[at+1:]), path: rest[len(authority):]}
 	// A slash in a password makes the start of it pass for a port, and the rest for a path.
-	if _, port, _ := strings.Cut(u.host[strings.LastIndexByte(u.host, ']')+1:], ":"); strings.Trim(port, "0123456789") != "" {
-		return URL{}, wire.Errorf(wire.Invalid, "the URL's port is not a number; start the path with a slash, and write one in a password as %%2F")
+	_, port, hasPort := strings.Cut(u.host[strings.LastIndexByte(u.host, ']')+1:], ":")
+	if strings.Trim(port, "0123456789") != "" || hasPort && at < 0 && strings.Contains(strings.ReplaceAll(u.path, "/@", ""), "@") {
+		return URL{}, wire.Errorf(wire.Invalid, "the URL's port cannot be told from a path or a password; start the path with a slash, and write one in a password as %%2F")
 	}
 	switch userinfo := authority[:max(at, 0)]; {
 	case scheme == "http" || scheme == "https":
@@ -103,7 +104,7 @@ func parseFull(scheme, rest string) (URL, error) {
 		if u.secret = userinfo; strings.ContainsFunc(unescape(userinfo), unicode.IsControl) {
 			return URL{}, refuse("holds a control character")
 		}
-	case userinfo != "":
+	case userinfo != "" && userinfo[0] != ':':
 		user, _, _ := strings.Cut(userinfo, ":") // ssh takes no password from a URL
 		u.login = user + "@"
 	}

@@ -1,6 +1,7 @@
 package openargs
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -70,6 +71,24 @@ func TestRequestsAreReadAndPassedOnUnchanged(t *testing.T) {
 		if again, err := parse(got.Args()); again != got || err != nil {
 			t.Errorf("%q is passed on as %q, which gives %+v, %v", line, got.Args(), again, err)
 		}
+	}
+}
+
+func TestAPasswordIsPassedOnInTheEnvironmentAlone(t *testing.T) {
+	inWorkspace(t)
+	const shown, typed = "https://git.example/app", "https://ada:secret@git.example/app"
+	req, err := parse([]string{typed, "a..b"})
+	if err != nil || req.Repo != "" || req.Clone().URL != typed {
+		t.Fatalf("got %+v, %v", req, err)
+	}
+	visible := fmt.Sprint(req, req.Args(), withoutPassword([]string{typed + "/", "-C" + typed, "--repo=" + typed}, req.URL))
+	if strings.Contains(visible, "secret") || strings.Count(visible, shown) != 5 {
+		t.Errorf("visible: %s", visible)
+	}
+	name, value, _ := strings.Cut(req.Environ()[0], "=")
+	t.Setenv(name, value)
+	if again, err := parse(req.Args()); again != req || err != nil || os.Getenv(name) != "" {
+		t.Errorf("passed on as %+v, %v, leaving %q", again, err, os.Getenv(name))
 	}
 }
 

@@ -1,10 +1,8 @@
 package settings
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 
 	"code-browser/lib/api"
 	"code-browser/lib/wire"
@@ -24,29 +22,21 @@ func ReadRepository(ctx context.Context, c *wire.Client, dir api.Path, choice Re
 		return faulty(RepositoryFile, 0, err.Error()), err
 	}
 	name := tip.Label + ":" + RepositoryFile
-	var content bounded
-	show := api.ShowParams{RevParams: api.RevParams{Repo: dir, Rev: tip.Commit}, Path: RepositoryFile}
-	switch entry, err := api.GitShow.Call(ctx, c, show, &content); {
+	atTip := api.RangeParams{Repo: dir, Base: tip.Commit, Head: tip.Commit}
+	file, err := api.GitFile.Call(ctx, c, api.FileParams{RangeParams: atTip, Path: RepositoryFile})
+	switch {
 	case wire.CodeOf(err) == wire.NotFound:
 		return File{Name: name}, nil
-	case errors.Is(err, errTooLarge):
-		return faulty(name, 0, tooLarge()), nil
 	case err != nil:
 		return faulty(name, 0, err.Error()), err
-	case entry.Mode == api.ModeSymlink:
-		return faulty(name, 0, "this is a symlink, which cb does not follow; commit the file itself"), nil
+	case file.NewMode != api.ModeFile && file.NewMode != api.ModeExecutable:
+		return faulty(name, 0, "this is a symlink or a submodule, which cb does not follow; commit the file itself"), nil
+	case file.NewSize > MaxFile:
+		return faulty(name, 0, tooLarge()), nil
 	}
-	return Parse(name, content.held.String()), nil
-}
-
-var errTooLarge = errors.New("over MaxFile")
-
-// bounded holds at most MaxFile bytes.
-type bounded struct{ held bytes.Buffer }
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if b.held.Len()+len(p) > MaxFile {
-		return 0, errTooLarge
+	content, _, err := api.GitBlob.Collect(ctx, c, api.BlobParams{Repo: dir, Blob: file.NewBlob}, 0)
+	if err != nil {
+		return faulty(name, 0, err.Error()), err
 	}
-	return b.held.Write(p)
+	return Parse(name, string(content)), nil
 }

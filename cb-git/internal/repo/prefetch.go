@@ -173,7 +173,7 @@ func (r *Repo) needHistory(ctx context.Context, commit string, path api.Path) er
 		path   api.Path
 	}
 	lives := []life{{commit, path}}
-	for i := 0; i < min(len(lives), maxRenames); i++ {
+	for i := 0; i < len(lives) && i < maxRenames; i++ {
 		path := lives[i].path
 		ids, births, err := r.versions(ctx, lives[i].commit, path)
 		if err == nil {

@@ -170,6 +170,8 @@ func TestAKeptCommitSurvivesAForcePushAndPruning(t *testing.T) {
 	equal(t, "kept", pluck(collect(s, api.GitClones, wire.None{}), func(c api.CachedClone) int { return c.Kept }), []int{1, 0})
 	equal(t, "pruned by age", prune(api.PruneParams{UsedBefore: lastWeek}), []string{"file://" + origin.Dir + " true"})
 	equal(t, "pruned by name", prune(api.PruneParams{URLs: []string{host.URL}}), []string{host.URL + " false"})
+	check(t, os.MkdirAll(other.Dir+".tmp-1/objects", 0o700)) // as a service that was killed leaves it
+	equal(t, "pruned remains", prune(api.PruneParams{}), nil)
 	equal(t, "pruned by force", prune(api.PruneParams{URLs: []string{host.URL}, Force: true}), []string{host.URL + " true"})
 	equal(t, "left", s.cached(), nil)
 }

@@ -49,8 +49,8 @@ type job struct {
 	progress func(api.Progress)
 }
 
-// quiet turns off whatever a transfer would do besides moving objects and refs.
-var quiet = []setting{
+// fixed overrides the user's config, mostly so that a transfer does nothing besides moving objects and refs.
+var fixed = []setting{
 	{"core.hooksPath", os.DevNull},
 	{"core.fsmonitor", "false"},
 	{"core.logAllRefUpdates", "false"},
@@ -61,6 +61,7 @@ var quiet = []setting{
 	{"gc.autoDetach", "false"},
 	{"maintenance.auto", "false"},
 	{"clone.defaultRemoteName", "origin"},
+	{"protocol.version", "2"}, // under the older ones, few servers hand out a blob by its id
 }
 
 func (j job) run(ctx context.Context) (output string, err error) {
@@ -114,7 +115,7 @@ func (j job) environ(inherited []string) []string {
 		env = append(env, "SSH_AUTH_SOCK="+j.remote.Agent)
 	}
 	credentials, secrets := credentialHelper(j.remote.URL)
-	settings := slices.Concat(quiet, credentials, j.settings)
+	settings := slices.Concat(fixed, credentials, j.settings)
 	for i, s := range settings {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}

@@ -12,6 +12,7 @@ import (
 
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/command"
 	"code-browser/lib/giturl"
 	"code-browser/lib/launch"
 	"code-browser/lib/openargs"
@@ -67,7 +68,7 @@ repository, or with -C for that one alone.`,
 }
 
 func userLayers(p profile.Profile) settings.Layers {
-	return settings.Layers{User: settings.Read(p.Config)}
+	return settings.Layers{Commands: command.Bindable(), User: settings.Read(p.Config)}
 }
 
 // loadLayers reads the layers for the repository that -C names, or else for the one in fallback, if that is not empty.
@@ -141,7 +142,7 @@ func listSettings(cmd *cobra.Command, p profile.Profile, _ []string) error {
 }
 
 func settingColumns(row settings.Row) []string {
-	origin := row.Place.String()
+	origin := fmt.Sprint(row.Place)
 	if row.Locked {
 		origin += " (locked)"
 	}
