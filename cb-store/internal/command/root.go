@@ -4,7 +4,6 @@ package command
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
 	"code-browser/lib/launch"
+	"code-browser/lib/openargs"
 	"code-browser/lib/safetext"
 	"code-browser/lib/service"
 	"code-browser/lib/wire"
@@ -38,7 +38,7 @@ comment or a review may be cut to any start that is unique.`,
 		root.CompletionOptions.DisableDefaultCmd = true
 	}
 	flags := root.PersistentFlags()
-	flags.StringP("repo", "C", ".", "use the repository that `DIR` is in")
+	flags.StringP("repo", "C", ".", "use the repository that `DIR` is in, or the one at a URL")
 	flags.String("base", "", "compare with exactly this `REV` (default: the merge base with the default branch)")
 	flags.String("head", "", "review this `REV` (default: the current branch)")
 	flags.Bool("browse", false, "audit the head without comparing")
@@ -79,8 +79,7 @@ func define(cmd *cobra.Command, run func(*call) error) *cobra.Command {
 func (c *call) option(name string) string { return c.Flag(name).Value.String() }
 
 func (c *call) repo() (api.Path, error) {
-	dir, err := filepath.Abs(c.option("repo"))
-	return api.Path(dir), err
+	return openargs.Directory(c.ctx, c.client, c.option("repo"))
 }
 
 func (c *call) subject() (api.Subject, error) {

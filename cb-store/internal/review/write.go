@@ -53,6 +53,8 @@ func (s *Service) edit(ctx context.Context, w api.Write, self *identity, f func(
 		if self, err = s.identify(ctx, w.Subject); err == nil {
 			return s.edit(ctx, w, self, f)
 		}
+	} else if err == nil {
+		s.git.Keep(w.Subject)
 	}
 	return err
 }
