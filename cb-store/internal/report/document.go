@@ -100,7 +100,7 @@ func ticks(text string, least int) string {
 
 func fence(info, text string) string {
 	edge := ticks(text, 3)
-	return edge + info + "\n" + text + only(text != "", "\n") + edge
+	return edge + info + "\n" + text + only(text != "" && !strings.HasSuffix(text, "\n"), "\n") + edge
 }
 
 func code(text string) string {

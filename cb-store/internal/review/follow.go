@@ -14,6 +14,18 @@ import (
 // follow finds a thread again in another subject. If it cannot, the thread keeps where it was last seen, so that a
 // later move can still find it.
 func (s *Service) follow(ctx context.Context, to api.Subject, t record.Thread) (record.Whereabouts, error) {
+	byText, err := s.followText(ctx, to, t)
+	if err != nil || byText.Placement != api.Outdated || t.Kind == api.AnchorFile {
+		return byText, err
+	}
+	if bySymbol, found, err := s.followSymbol(ctx, to, t); found || err != nil {
+		return bySymbol, err
+	}
+	return byText, nil
+}
+
+// followText looks for a thread's lines in what has become of its file.
+func (s *Service) followText(ctx context.Context, to api.Subject, t record.Thread) (record.Whereabouts, error) {
 	lost := t.Whereabouts
 	lost.Placement = api.Outdated
 	file, found, err := s.followFile(ctx, to, t.Side, t.Seen)
@@ -37,11 +49,15 @@ func (s *Service) follow(ctx context.Context, to api.Subject, t record.Thread) (
 		}
 		now.Context, now.ContextAbove = span.Context()
 	}
-	now.Seen, now.Placement = spot, api.Moved
-	if spot.Path == t.Origin.Path && spot.Line == t.Origin.Line {
-		now.Placement = api.Exact
-	}
+	now.Seen, now.Placement = spot, placement(t, spot)
 	return now, nil
+}
+
+func placement(t record.Thread, at record.Spot) api.Placement {
+	if at.Path == t.Origin.Path && at.Line == t.Origin.Line {
+		return api.Exact
+	}
+	return api.Moved
 }
 
 // followFile finds what has become of a file.
@@ -124,7 +140,7 @@ func (s *Service) followTabs(ctx context.Context, from, to api.Subject, was api.
 		t.Seen.Line, t.Seen.EndLine = tab.Line, tab.Line
 		found := t.Whereabouts
 		if t.Seen.Blob != "" {
-			if found, err = s.follow(ctx, to, t); err != nil {
+			if found, err = s.followText(ctx, to, t); err != nil {
 				return now, err
 			}
 		}

@@ -1,4 +1,4 @@
-// Package source asks cb-git about the code under review, and remembers the answers that cannot change.
+// Package source asks cb-git and cb-intel about the code under review, and remembers the answers that cannot change.
 package source
 
 import (
@@ -131,6 +131,11 @@ func (g *Git) Text(ctx context.Context, repo api.Path, blob string) (*Text, erro
 	t := &Text{lines, anchor.Index(lines)}
 	g.texts.put(blob, t, len(decoded)+lineCost*lines.Len())
 	return t, nil
+}
+
+// Follow asks cb-intel where a definition has gone.
+func (g *Git) Follow(ctx context.Context, params api.FollowParams) (api.Followed, error) {
+	return api.IntelFollow.Call(ctx, g.client, params)
 }
 
 // Roots walks a commit's history.
