@@ -207,7 +207,12 @@ func (d *Desk) move(draft string, to api.Subject) {
 				tell()
 				d.resume()
 			default:
-				d.space.OpenPair(to.Base, to.Head, true, tell)
+				d.space.OpenPair(to.Base, to.Head, true, func() {
+					d.Update()
+					d.Drawn()
+					d.catchUp(counts.Rev, true)
+					tell()
+				})
 			}
 		},
 	})

@@ -157,7 +157,9 @@ func (d *Desk) Delete(stop string) *confirm.Dialog {
 // Step goes to the next thread or unsent text, or the previous, across files and round at the ends.
 func (d *Desk) Step(backward bool) {
 	tab := d.space.Tab()
-	if len(d.cards) == 0 {
+	if len(d.cards) == 0 && !d.known() {
+		return
+	} else if len(d.cards) == 0 {
 		d.space.Say("There are no threads. " + d.space.Keys.Key(command.Comment) + " starts one")
 		return
 	}
