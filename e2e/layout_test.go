@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -97,5 +98,35 @@ func TestInstalledProgramsRunOnTheirOwn(t *testing.T) {
 	}
 	if left, err := os.ReadDir(home.Bin); len(left) > 0 || err != nil {
 		t.Errorf("make uninstall left %v, %v", left, err)
+	}
+}
+
+func TestPanesKnowNeitherEachOtherNorTheServices(t *testing.T) {
+	t.Parallel()
+	const internal = "code-browser/cb-view/internal/"
+	for line := range strings.Lines(goAlone(t, "cb-view", "0", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./internal/pane/...")) {
+		pane, imports, _ := strings.Cut(line, " ")
+		for _, banned := range []string{internal + "pane/", internal + "effect", internal + "workspace", internal + "source", "code-browser/lib/wire"} {
+			if strings.Contains(imports, banned) {
+				t.Errorf("%s imports %s: a pane is given models and returns intents", pane, banned)
+			}
+		}
+	}
+}
+
+func TestTheManualNamesEveryMethod(t *testing.T) {
+	t.Parallel()
+	manual, err := os.ReadFile(filepath.Join(harness.Root(), "docs", "wire.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	methods := regexp.MustCompile(`Name: +"([a-z]+\.[a-z-]+)"`).FindAllStringSubmatch(goAlone(t, "lib", "0", "doc", "-all", "./api"), -1)
+	if len(methods) == 0 {
+		t.Fatal("lib/api declares no method")
+	}
+	for _, method := range methods {
+		if !strings.Contains(string(manual), "`"+method[1]+"`") {
+			t.Errorf("docs/wire.md lacks %s", method[1])
+		}
 	}
 }

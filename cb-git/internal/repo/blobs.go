@@ -20,6 +20,9 @@ func (r *Repo) Blobs(ctx context.Context, p api.BlobsParams, w io.Writer) (resul
 			return result, wire.Errorf(wire.Invalid, "%.100q is not a full object id; take one from git.changed or git.tree", id)
 		}
 	}
+	if err := r.need(ctx, p.Blobs...); err != nil {
+		return result, err
+	}
 	objects, err := r.objects.Info(ctx, p.Blobs...)
 	if err != nil {
 		return result, r.explain(err)
