@@ -18,6 +18,7 @@ var groups = []struct {
 	{"memory", (*bench).memory},
 	{"changed", (*bench).changed},
 	{"reviews", (*bench).reviews},
+	{"structure", (*bench).structure},
 }
 
 func groupNames() (names []string) {

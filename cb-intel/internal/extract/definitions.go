@@ -130,6 +130,10 @@ func (f *file) label(n tree.ID) string {
 
 func (f *file) unquoted(n tree.ID) string {
 	text := f.Source(n)
+	if f.marks[n]&quoted != 0 {
+		_, body, _ := strings.Cut(plainString(text, f.marks[n]&raw != 0), `"`)
+		return body
+	}
 	if last := len(text) - 1; last > 0 && (text[0] == text[last] && strings.Contains("\"'`", text[:1]) || text[0] == '<' && text[last] == '>') {
 		return text[1:last]
 	}

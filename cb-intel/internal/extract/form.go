@@ -33,6 +33,8 @@ const (
 	statements // a line break between its children is a separator like any other
 	block      // ends the statement that it ends in
 	tight      // a line break after it counts, except between statements
+
+	flaw // is a syntax error, or lacks a token; the walk sets this, and no query
 )
 
 var forms = map[string]form{

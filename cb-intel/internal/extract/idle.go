@@ -12,7 +12,11 @@ func (w *walker) idle(parent, child tree.ID) bool {
 	if w.Nodes[child].Flawed {
 		return false
 	}
-	if w.Kind(child).Named {
+	if w.continues(child) {
+		// A backslash before a blank line, or at the end of the file, joins nothing.
+		rest := strings.TrimLeft(w.Text[w.Nodes[child].End:], " \t")
+		return rest != "" && !strings.ContainsAny(rest[:1], "\r\n#")
+	} else if w.Kind(child).Named {
 		return w.is(child, optional)
 	}
 	switch w.Kind(child).Name {
@@ -60,10 +64,15 @@ func (w *walker) following(n tree.ID) string {
 	return ""
 }
 
+// continues reports whether a node is a backslash that joins two lines.
+func (w *walker) continues(n tree.ID) bool {
+	return w.is(n, optional) && strings.HasPrefix(w.Source(n), `\`)
+}
+
 // omit moves past a node that makes no difference.
 func (w *walker) omit(n tree.ID) {
-	if strings.HasPrefix(w.Source(n), `\`) {
-		w.read = int(w.Nodes[n].End) // a continuation's line break is none
+	if w.continues(n) {
+		w.read = int(w.Nodes[n].End) // with its line break, which is none
 	} else {
 		w.pass(n)
 	}

@@ -39,7 +39,9 @@ func (f *file) markPreambles() {
 			continue
 		}
 		for inner := n; inner < f.Nodes[n].After; inner++ {
-			f.marks[inner] |= directive
+			if f.Kind(inner).Comment {
+				f.marks[inner] |= directive
+			}
 		}
 		for before := f.commentBefore(n); before != tree.None; before = f.commentBefore(before) {
 			f.marks[before] |= directive
@@ -129,7 +131,7 @@ func (s *summer) doubtful(p *part) bool {
 	}
 	isError := func(n tree.ID) bool { return n != tree.None && s.Kind(n).Name == tree.ErrorKind }
 	for n := s.Nodes[p.first].Parent; n != tree.None; n = s.Nodes[n].Parent {
-		if isError(n) {
+		if s.marks[n]&flaw != 0 {
 			return true
 		}
 	}
@@ -155,10 +157,11 @@ func (s *summer) codeWithout(p *part, holes []span) outline.Digest {
 	s.addNameKind(p)
 	at := p.code.start
 	for _, hole := range holes {
-		s.add(s.code[at:hole.start])
+		s.hash.Write(s.code[at:hole.start])
+		s.hash.Write([]byte{opName})
 		at = hole.end
 	}
-	s.add(s.code[at:p.code.end])
+	s.hash.Write(s.code[at:p.code.end])
 	return s.sum()
 }
 
@@ -169,7 +172,7 @@ func (s *summer) ownCode(p *part, name []span) outline.Digest {
 	upTo := func(end int) {
 		if len(name) > 0 && name[0].end <= end {
 			s.hash.Write(s.code[at:name[0].start])
-			s.hash.Write([]byte{0})
+			s.hash.Write([]byte{opName})
 			at, offset, name = name[0].end, offset+name[0].start-at, nil
 		}
 		s.hash.Write(s.code[at:end])
@@ -178,7 +181,7 @@ func (s *summer) ownCode(p *part, name []span) outline.Digest {
 	for _, child := range p.children {
 		upTo(child.code.start)
 		if at, child.Offset = child.code.end, offset; !child.direct {
-			s.hash.Write([]byte{0})
+			s.hash.Write([]byte{opDefinition})
 		}
 	}
 	upTo(p.code.end)

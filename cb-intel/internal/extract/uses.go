@@ -40,6 +40,9 @@ func (e *Extractor) Uses(t *tree.Tree, word string) *outline.Uses {
 		}
 		if d, ok := defined[[2]int{use.Line, use.Column}]; ok {
 			use.Kind, use.Name = d.Kind, d.Name
+			if use.Binding != len(result.Uses) {
+				use.Binding = outline.NotLocal // a function's parameter does not hide the function's own name
+			}
 		}
 		use.Scope = f.scopeOf(parts, n)
 		result.Uses = append(result.Uses, use)

@@ -18,6 +18,9 @@ const (
 	opSpace
 	opSequence
 	opDirective
+	// These two stand for what a fingerprint leaves out.
+	opName
+	opDefinition
 )
 
 // A trace is what a walk leaves for one part.
@@ -70,8 +73,13 @@ func (w *walker) visit(n tree.ID) {
 	}
 	switch {
 	case w.Nodes[n].Flawed:
-		p.flawed = p.flawed || w.isFlaw(n)
+		if w.isFlaw(n) {
+			p.flawed, w.marks[n] = true, marks|flaw
+		}
 		w.phrase(n)
+	case marks&directive != 0:
+		w.comment(n)
+		w.pass(n)
 	case marks&verbatim != 0:
 		w.token(n, w.Source(n))
 	case marks&quoted != 0:
@@ -228,22 +236,31 @@ type margin struct {
 
 // separate writes the white space before a child, if it means something that the tree may not show.
 func (w *walker) separate(parent, child tree.ID, m *margin) {
-	between := w.marks[parent]&statements != 0
-	switch {
-	case between && w.layout == grammar.Offside:
-		// The parser takes indentation that the language would refuse.
-		if space, first := w.indent(w.start(child)); first && m.known && space != m.space {
-			w.write(opText, space)
-		} else if first {
-			*m = margin{space, true}
+	switch offside := w.layout == grammar.Offside; {
+	case w.marks[parent]&statements != 0:
+		if offside {
+			w.align(child, m)
 		}
-	case between, w.layout == grammar.Offside && w.marks[child]&block != 0:
+	case offside && w.marks[child]&block != 0:
 	case w.broken && (w.tight || w.layout == grammar.Spaced):
 		w.code = append(w.code, opBreak)
+	case w.broken && offside && w.brackets == 0: // a clause after a block, such as else
+		space, _ := w.indent(w.start(parent))
+		w.align(child, &margin{space, true})
 	case w.spaced && w.layout == grammar.Spaced:
 		w.code = append(w.code, opSpace)
 	}
 	w.spaced, w.broken = false, false
+}
+
+// align writes the indentation of a statement that is out of line. The parser takes some that the language refuses.
+func (w *walker) align(statement tree.ID, m *margin) {
+	switch space, first := w.indent(w.start(statement)); {
+	case first && !m.known:
+		*m = margin{space, true}
+	case first && space != m.space, !first && w.previous != ";" && w.previous != ":":
+		w.write(opText, space)
+	}
 }
 
 // weave writes a template string.

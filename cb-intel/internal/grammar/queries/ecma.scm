@@ -31,7 +31,7 @@
 
 [(export_statement) (lexical_declaration) (variable_declaration)] @form.wrapper
 (decorator) @form.attribute
-[(regex) (hash_bang_line) (glimmer_template) (string_fragment) (escape_sequence)] @form.verbatim
+[(regex) (glimmer_template) (string_fragment) (escape_sequence)] @form.verbatim
 (string) @form.quoted
 (number) @form.number
 (template_string) @form.woven
@@ -40,7 +40,7 @@
 (empty_statement ";" @form.opaque)
 (new_expression arguments: (arguments) @form.optional (#any-of? @form.optional "()"))
 [(call_expression function: (new_expression arguments: (_) @form.opaque)) (member_expression object: (new_expression arguments: (_) @form.opaque))
- (subscript_expression object: (new_expression arguments: (_) @form.opaque)) (new_expression constructor: (new_expression arguments: (_) @form.opaque))]
+ (subscript_expression object: (new_expression arguments: (_) @form.opaque))]
 
 ; A line break after any of these ends the statement, whatever the grammar makes of it.
 ["return" "throw" "yield" "break" "continue" "async"] @form.tight
@@ -67,7 +67,7 @@
 ((comment) @form.directive (#contains? @form.directive
   "@ts-" "@jsx" "@flow" "__PURE__" "__NO_SIDE_EFFECTS__" "eslint" "prettier-ignore" "biome-ignore" "deno-lint" "tslint:" "istanbul ignore"
   "c8 ignore" "v8 ignore" "webpack" "@vite" "sourceMappingURL" "sourceURL" "/// <" "///<" "@jest-environment" "@ngInject" "$Flow" "/*:"))
-(html_comment) @form.directive
+[(html_comment) (hash_bang_line)] @form.directive
 
 ; Names
 

@@ -19,8 +19,8 @@
 [(line_continuation) ";"] @form.optional
 
 [(argument_list) (parameters) (lambda_parameters) (list) (set) (dictionary) (list_pattern) (dict_pattern) (class_pattern)
- (import_from_statement) (future_import_statement)] @form.list
-[(tuple) (tuple_pattern) (expression_list) (pattern_list) (subscript) (type_parameter) (with_clause)] @form.tuple
+ (import_from_statement "(") (future_import_statement "(")] @form.list
+[(tuple) (tuple_pattern) (expression_list) (pattern_list) (subscript) (type_parameter) (with_clause "(")] @form.tuple
 [(import_from_statement ["(" ")"] @form.optional) (future_import_statement ["(" ")"] @form.optional) (with_clause ["(" ")"] @form.optional)]
 (class_definition superclasses: (argument_list) @form.optional (#any-of? @form.optional "()"))
 

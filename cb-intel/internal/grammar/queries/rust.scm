@@ -16,7 +16,7 @@
 
 (attribute_item) @form.attribute
 [(line_comment inner: (_)) (block_comment inner: (_))] @form.heading
-[(string_literal) (raw_string_literal) (char_literal) (shebang) (lifetime) (label)] @form.verbatim
+[(string_literal) (raw_string_literal) (char_literal) (lifetime) (label)] @form.verbatim
 [(arguments) (parameters) (closure_parameters) (type_arguments) (type_parameters) (where_clause) (use_list) (array_expression)
  (field_declaration_list) (ordered_field_declaration_list) (field_initializer_list) (enum_variant_list)
  (struct_pattern) (tuple_struct_pattern) (slice_pattern)] @form.list
@@ -34,6 +34,7 @@
  (closure_expression body: (block . (expression_statement) @form.transparent .))]
 (block (expression_statement [(return_expression) (break_expression) (continue_expression)] ";" @form.optional) @form.transparent .)
 
+(shebang) @form.directive
 ([(line_comment) (block_comment)] @form.directive (#contains? @form.directive "@generated" "cbindgen:" "//~" "//@"))
 
 ; Names

@@ -25,6 +25,7 @@
 [(type_alias_declaration value: (parenthesized_type) @form.transparent) (type_annotation (parenthesized_type) @form.transparent)
  (conditional_type consequence: (parenthesized_type) @form.transparent) (conditional_type alternative: (parenthesized_type) @form.transparent)
  (union_type (parenthesized_type (intersection_type)) @form.transparent)
+ (as_expression . (parenthesized_expression (await_expression)) @form.transparent)
  (public_field_definition value: (parenthesized_expression) @form.transparent)]
 ["type" "namespace" "module" "declare" "abstract" "interface"] @form.tight
 [(non_null_expression (_) @form.tight) (as_expression . (_) @form.tight) (satisfies_expression . (_) @form.tight)
