@@ -79,7 +79,13 @@ func (e *Extractor) open(t *tree.Tree) *file {
 func (f *file) start(n tree.ID) int { return int(f.Nodes[n].Start) }
 
 // end leaves out the white space that some tokens end with.
-func (f *file) end(n tree.ID) int { return f.start(n) + len(strings.TrimRight(f.Source(n), blanks)) }
+func (f *file) end(n tree.ID) int {
+	start, end := f.Nodes[n].Start, f.Nodes[n].End
+	for end > start && isBlank(f.Text[end-1]) {
+		end--
+	}
+	return int(end)
+}
 
 // line returns the line of the byte at an offset.
 func (f *file) line(offset int) int {

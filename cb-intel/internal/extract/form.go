@@ -50,6 +50,8 @@ var forms = map[string]form{
 // blanks is the white space that every language agrees on.
 const blanks = " \t\r\n"
 
+func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+
 // plainString returns a string literal without its quotes, and without the escapes that only the quotes call for.
 func plainString(literal string, isRaw bool) string {
 	open := strings.IndexAny(literal, `"'`)

@@ -88,7 +88,7 @@ func (w *walker) visit(n tree.ID) {
 		w.token(n, plainNumber(w.Source(n)))
 	case w.First(n) != tree.None || n == tree.Root:
 		w.phrase(n)
-	case w.Kind(n).Named:
+	case w.Kind(n).Named || w.Source(n) == w.Kind(n).Name:
 		w.token(n, w.Source(n))
 	default:
 		w.token(n, strings.TrimLeft(w.Source(n), blanks))

@@ -292,3 +292,20 @@ func FuzzSpansFitTheirLines(f *testing.F) {
 		}
 	})
 }
+
+func TestAParsersColoursAreTheExactOnes(t *testing.T) {
+	for content, wantItems := range map[string]int{"var a int\n": 1, strings.Repeat("var a int\n", maxPrompt): 2} {
+		r, parses := newRig(t), 0
+		r.parse = func(_ context.Context, _ api.Path, lines text.Lines) [][]api.Span {
+			parses++
+			return slices.Repeat([][]api.Span{{api.NewSpan(4, 5, api.ClassTag)}}, lines.Len())
+		}
+		items := r.items(request("a.go", content, 1, 1))
+		if got := marked(content, items[len(items)-1]); len(items) != wantItems || got != "var ‹tag a› int" {
+			t.Errorf("for %d bytes, the last of %d items is %s", len(content), len(items), got)
+		}
+		if items = r.items(request("a.go", content, 1, 1)); len(items) != 1 || parses != 1 {
+			t.Errorf("asked again, there are %d items and %d parses", len(items), parses)
+		}
+	}
+}

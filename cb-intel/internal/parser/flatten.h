@@ -12,7 +12,6 @@ uint32_t ts_node_start_byte(TSNode);
 uint32_t ts_node_end_byte(TSNode);
 uint16_t ts_node_symbol(TSNode);
 bool ts_node_has_error(TSNode);
-bool ts_node_is_error(TSNode);
 TSTreeCursor ts_tree_cursor_new(TSNode);
 void ts_tree_cursor_delete(TSTreeCursor *);
 TSNode ts_tree_cursor_current_node(const TSTreeCursor *);
@@ -38,15 +37,16 @@ static int32_t flatten(TSNode root, FlatNode *nodes, int32_t capacity, uint16_t 
 			break;
 		}
 		TSNode node = ts_tree_cursor_current_node(&cursor);
-		bool error = ts_node_is_error(node);
+		uint16_t kind = ts_node_symbol(node);
+		bool error = kind == UINT16_MAX, suspect = parent < 0 || nodes[parent].flawed;
 		nodes[count] = (FlatNode){
 			.start = ts_node_start_byte(node),
 			.end = ts_node_end_byte(node),
 			.parent = parent,
 			.after = count + 1,
-			.kind = error ? error_kind : ts_node_symbol(node),
+			.kind = error ? error_kind : kind,
 			.field = ts_tree_cursor_current_field_id(&cursor),
-			.flawed = error || ts_node_has_error(node),
+			.flawed = error || (suspect && ts_node_has_error(node)),
 		};
 		count++;
 		if (ts_tree_cursor_goto_first_child(&cursor)) {

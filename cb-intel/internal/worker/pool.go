@@ -154,9 +154,13 @@ type process struct {
 	expiry *time.Timer
 }
 
+// tuning suits a process with one busy thread that spends its time in C, making and freeing small nodes. With a single
+// processor, Go's runtime would hand that to another thread during every parse.
+var tuning = []string{"GOMAXPROCS=2", "GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=65535"}
+
 // start gives the worker its two pipes and nothing else: not the environment, and not the log.
 func start(cmd *exec.Cmd) (*process, error) {
-	cmd.Dir, cmd.Env = "/", append(cmd.Env, "GOMAXPROCS=1", "MALLOC_ARENA_MAX=1")
+	cmd.Dir, cmd.Env = "/", append(cmd.Env, tuning...)
 	var out io.Reader
 	in, err := cmd.StdinPipe()
 	if err == nil {
