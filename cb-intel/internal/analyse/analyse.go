@@ -35,7 +35,7 @@ func (a *Analyser) Do(job worker.Job) (codec.Value, error) {
 	if encoding == text.Binary {
 		return nil, errors.New("the file is binary")
 	}
-	syntax, err := t.Parse(content)
+	syntax, err := t.Parse(content, job.Edited)
 	if err != nil {
 		return nil, err
 	}

@@ -79,10 +79,10 @@ func TestParserStartsAfreshAfterATimeOut(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := p.Parse("package a\n" + strings.Repeat("func f() { g(1, 2) }\n", 1<<20)); err == nil {
+	if _, err := p.Parse("package a\n"+strings.Repeat("func f() { g(1, 2) }\n", 1<<20), false); err == nil {
 		t.Fatal("20 MB were parsed in time")
 	}
-	if syntax, err := p.Parse("package b\n"); err != nil || len(syntax.Nodes) > 10 || syntax.Nodes[0].Flawed {
+	if syntax, err := p.Parse("package b\n", false); err != nil || len(syntax.Nodes) > 10 || syntax.Nodes[0].Flawed {
 		t.Errorf("the next parse gave %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-// The part of tree-sitter's interface that flatten needs. The Go binding compiles the library but keeps its header to
+// The part of tree-sitter's interface that this package calls. The Go binding compiles the library but keeps its header to
 // itself, so these declarations must match the version in go.mod.
 
 #include <stdbool.h>
@@ -6,7 +6,13 @@
 
 typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
 typedef struct { const void *tree, *id; uint32_t context[3]; } TSTreeCursor;
+typedef struct { uint32_t row, column; } TSPoint;
+typedef struct {
+	uint32_t start_byte, old_end_byte, new_end_byte;
+	TSPoint start_point, old_end_point, new_end_point;
+} TSInputEdit;
 
+void ts_tree_edit(void *tree, const TSInputEdit *);
 uint32_t ts_node_descendant_count(TSNode);
 uint32_t ts_node_start_byte(TSNode);
 uint32_t ts_node_end_byte(TSNode);

@@ -36,6 +36,10 @@ var grammars = map[string]func() *sitter.Language{
 	"Bash":       bash.GetLanguage,
 }
 
+// generated lists the grammars that have no hand-written scanner. Only their trees are reused, since a scanner that
+// keeps its state badly makes the parser reuse too much, and a change would then look like none.
+var generated = []string{"Go", "Java", "C"}
+
 // Grammar returns tree-sitter's grammar for a language, or nil.
 func Grammar(language string) *sitter.Language {
 	if load, ok := grammars[language]; ok {

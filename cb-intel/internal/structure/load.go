@@ -89,8 +89,15 @@ func (s *Service) load(ctx context.Context, repo api.Path, sources []source) ([]
 		}
 	}
 	contents, err := s.fetch(ctx, repo, missed)
+	turn := s.workers.Turn()
+	defer turn.End()
 	for i := 0; i < len(contents) && err == nil; i++ {
-		results[places[i]], err = s.parse(ctx, repo, missed[i], contents[i])
+		// The two sides of a file go to one worker, which can then parse just what differs.
+		edited := i > 0 && missed[i].path == missed[i-1].path
+		if !edited {
+			turn.End()
+		}
+		results[places[i]], err = s.parse(ctx, turn, keyOf(repo, missed[i]), missed[i].path, contents[i], edited)
 	}
 	return results, err
 }
@@ -124,8 +131,8 @@ func languageOf(path api.Path, blob []byte) *grammar.Language {
 	return grammar.For(string(path), string(blob[:min(len(blob), grammar.MaxShebang)]))
 }
 
-func (s *Service) parse(ctx context.Context, repo api.Path, source source, c content) (parsed, error) {
-	result := parsed{language: languageName(languageOf(source.path, c.bytes))}
+func (s *Service) parse(ctx context.Context, turn *worker.Turn, key filecache.Key, path api.Path, c content, edited bool) (parsed, error) {
+	result := parsed{language: languageName(languageOf(path, c.bytes))}
 	if result.language == "" {
 		return result, nil
 	}
@@ -133,11 +140,11 @@ func (s *Service) parse(ctx context.Context, repo api.Path, source source, c con
 		return result, nil
 	}
 	file := new(outline.File)
-	encoded, err := s.workers.Do(ctx, worker.Job{Task: worker.TaskFile, Language: result.language, Blob: c.bytes}, file)
+	encoded, err := turn.Do(ctx, worker.Job{Task: worker.TaskFile, Language: result.language, Blob: c.bytes, Edited: edited}, file)
 	if result.notice, err = explain(err); result.notice != "" {
-		s.failures.put(keyOf(repo, source), result)
+		s.failures.put(key, result)
 	} else if err == nil {
-		s.cache.Put(keyOf(repo, source), encoded)
+		s.cache.Put(key, encoded)
 		result.File = file
 	}
 	return result, err

@@ -50,32 +50,63 @@ func NewPool(size int, command func() (*exec.Cmd, error)) *Pool {
 // Size returns how many jobs can run at once.
 func (p *Pool) Size() int { return cap(p.slots) }
 
-// Do runs a job, fills in the zero value answer, and also returns that as it was encoded.
+// Do runs one job in a turn of its own.
 func (p *Pool) Do(ctx context.Context, job Job, answer codec.Value) ([]byte, error) {
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	turn := p.Turn()
+	defer turn.End()
+	return turn.Do(ctx, job, answer)
+}
+
+// A Turn gives consecutive jobs to one worker, as long as that lasts. It holds nothing until its first job.
+type Turn struct {
+	pool    *Pool
+	holding bool
+	worker  *process
+}
+
+// Turn returns a turn, which the caller must end.
+func (p *Pool) Turn() *Turn { return &Turn{pool: p} }
+
+// End lets others have the worker. A later job waits for one again.
+func (t *Turn) End() {
+	if t.worker != nil {
+		t.pool.keep(t.worker)
+	}
+	if t.holding {
+		<-t.pool.slots
+	}
+	t.worker, t.holding = nil, false
+}
+
+// Do runs a job, fills in the zero value answer, and also returns that as it was encoded.
+func (t *Turn) Do(ctx context.Context, job Job, answer codec.Value) ([]byte, error) {
+	if !t.holding {
+		select {
+		case t.pool.slots <- struct{}{}:
+			t.holding = true
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
 	for {
-		w, reused, err := p.take()
-		if err != nil {
-			return nil, fmt.Errorf("cannot start the parser: %w", err)
+		if t.worker == nil {
+			var err error
+			if t.worker, err = t.pool.take(); err != nil {
+				return nil, fmt.Errorf("cannot start the parser: %w", err)
+			}
 		}
-		limited, cancel := context.WithTimeout(ctx, p.patience)
+		w, reused := t.worker, t.worker.used
+		limited, cancel := context.WithTimeout(ctx, t.pool.patience)
 		spared := context.AfterFunc(limited, w.kill)
 		refusal, encoded, err := w.exchange(job)
 		intact := spared()
 		cancel()
 		if err == nil && len(refusal) == 0 {
-			err = codec.Decode(encoded, answer)
-			reused = false
+			err, reused = codec.Decode(encoded, answer), false
 		}
-		if err == nil && intact && len(job.Blob) <= maxKept {
-			p.keep(w)
-		} else {
+		if err != nil || !intact || len(job.Blob) > maxKept {
 			w.end()
+			t.worker = nil
 		}
 		switch {
 		case err == nil && len(refusal) > 0:
@@ -85,7 +116,7 @@ func (p *Pool) Do(ctx context.Context, job Job, answer codec.Value) ([]byte, err
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case !intact:
-			return nil, Failure(fmt.Sprintf("the parser was stopped after %v", p.patience))
+			return nil, Failure(fmt.Sprintf("the parser was stopped after %v", t.pool.patience))
 		case !reused: // one that was reused may have died while it was idle
 			return nil, Failure("the parser crashed or ran out of memory")
 		}
@@ -104,7 +135,7 @@ func (p *Pool) Close() {
 	}
 }
 
-func (p *Pool) take() (w *process, reused bool, err error) {
+func (p *Pool) take() (w *process, err error) {
 	p.mu.Lock()
 	if last := len(p.idle) - 1; last >= 0 {
 		w, p.idle = p.idle[last], p.idle[:last]
@@ -112,13 +143,13 @@ func (p *Pool) take() (w *process, reused bool, err error) {
 	}
 	p.mu.Unlock()
 	if w != nil {
-		return w, true, nil
+		return w, nil
 	}
 	cmd, err := p.command()
-	if err == nil {
-		w, err = start(cmd)
+	if err != nil {
+		return nil, err
 	}
-	return w, false, err
+	return start(cmd)
 }
 
 func (p *Pool) keep(w *process) {
@@ -152,6 +183,7 @@ type process struct {
 	in     *bufio.Writer
 	out    *bufio.Reader
 	expiry *time.Timer
+	used   bool
 }
 
 // tuning suits a process with one busy thread that spends its time in C, making and freeing small nodes. With a single
@@ -169,10 +201,14 @@ func start(cmd *exec.Cmd) (*process, error) {
 	if err == nil {
 		err = cmd.Start()
 	}
-	return &process{cmd: cmd, in: bufio.NewWriterSize(in, pipeBuffer), out: bufio.NewReaderSize(out, pipeBuffer)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &process{cmd: cmd, in: bufio.NewWriterSize(in, pipeBuffer), out: bufio.NewReaderSize(out, pipeBuffer)}, nil
 }
 
 func (w *process) exchange(job Job) (refusal, answer []byte, err error) {
+	w.used = true
 	if err := writeFrames(w.in, codec.Encode(&job), job.Blob); err != nil {
 		return nil, nil, err
 	}

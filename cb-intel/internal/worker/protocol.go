@@ -27,12 +27,15 @@ type Job struct {
 	Language string
 	Word     string // for TaskUses
 	Blob     []byte
+	// Edited hints that the blob is a later form of the one that the worker was given last.
+	Edited bool
 }
 
 // Code implements codec.Value. The blob travels in a frame of its own.
 func (j *Job) Code(c *codec.Codec) {
 	codec.Int(c, &j.Task)
 	codec.String(c, &j.Language, &j.Word)
+	codec.Bool(c, &j.Edited)
 }
 
 // maxFrame bounds a blob and an answer.
