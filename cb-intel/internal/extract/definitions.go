@@ -134,7 +134,7 @@ func (f *file) unquoted(n tree.ID) string {
 		_, body, _ := strings.Cut(plainString(text, f.marks[n]&raw != 0), `"`)
 		return body
 	}
-	if last := len(text) - 1; last > 0 && (text[0] == text[last] && strings.Contains("\"'`", text[:1]) || text[0] == '<' && text[last] == '>') {
+	if last := len(text) - 1; last > 0 && slices.Contains([]string{`""`, "''", "``", "<>"}, text[:1]+text[last:]) {
 		return text[1:last]
 	}
 	return text

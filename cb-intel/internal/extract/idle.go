@@ -2,6 +2,7 @@ package extract
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"code-browser/cb-intel/internal/tree"
@@ -35,14 +36,19 @@ func (w *walker) idle(parent, child tree.ID) bool {
 	return w.is(child, optional)
 }
 
+var (
+	closers    = []string{")", "]", "}", ">", "|"}
+	itemStarts = []string{",", "(", "[", "{"} // a comma after one of these stands for a missing item
+)
+
 // trails reports whether a comma comes after the last item of a list.
 func (w *walker) trails(comma tree.ID) bool {
 	next := w.Next(comma)
 	for next != tree.None && w.Kind(next).Comment {
 		next = w.Next(next)
 	}
-	closed := next == tree.None || !w.Kind(next).Named && strings.Contains(")]}>|", w.Source(next))
-	return closed && !(len(w.previous) == 1 && strings.Contains(",([{", w.previous))
+	closed := next == tree.None || !w.Kind(next).Named && slices.Contains(closers, w.Source(next))
+	return closed && !slices.Contains(itemStarts, w.previous)
 }
 
 func (w *walker) firstComma(parent tree.ID) tree.ID {

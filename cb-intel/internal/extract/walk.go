@@ -255,7 +255,9 @@ func (w *walker) separate(parent, child tree.ID, m *margin) {
 
 // align writes the indentation of a statement that is out of line. The parser takes some that the language refuses.
 func (w *walker) align(statement tree.ID, m *margin) {
-	switch space, first := w.indent(w.start(statement)); {
+	space, first := w.indent(w.start(statement))
+	before := strings.TrimRight(w.Text[:w.start(statement)], blanks)
+	switch first = first && !strings.HasSuffix(before, `\`); {
 	case first && !m.known:
 		*m = margin{space, true}
 	case first && space != m.space, !first && w.previous != ";" && w.previous != ":":

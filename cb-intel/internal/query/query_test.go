@@ -49,11 +49,11 @@ func TestMatches(t *testing.T) {
 		}
 		var found []string
 		q.Run(call, func(captures []Capture) {
-			var match string
+			var match strings.Builder
 			for _, c := range captures {
-				match += call.Source(c.Node)
+				match.WriteString(call.Source(c.Node))
 			}
-			found = append(found, match)
+			found = append(found, match.String())
 		})
 		if got := strings.Join(found, " "); got != want {
 			t.Errorf("%s: got %q, want %q", source, got, want)

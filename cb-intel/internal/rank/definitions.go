@@ -45,13 +45,14 @@ const (
 	ownerNamed  = 600  // the qualifier, or the qualifier's type, is what it belongs to
 	inScope     = 500  // it is in a definition around the use
 	imported    = 400  // the word or its qualifier is imported from its module
+	reexported  = 300  // its module is inside the package that the qualifier is imported from
 	sameFile    = 200
 	samePackage = 100
 	reachable   = 60 // something else is imported from its module
 	sameFolder  = 20
 	wrongShape  = -300 // it is a member and the use is not, or the other way round
 	external    = -250 // the word or its qualifier is imported from somewhere else
-	minor       = -150 // a block of methods or a prototype, where there may be a definition proper
+	minor       = -150 // a block of methods, a prototype or "mod a;", where there may be a definition proper
 	testOnly    = -50  // it is in a test, and the use is not
 
 	// clearLead is how far the best must be ahead of the next to be gone to without asking.
@@ -82,9 +83,10 @@ func Definitions(q Question, tags []api.Tag) (ranked []api.Tag, sure bool) {
 
 func (q Question) score(tag *api.Tag) int {
 	score := q.placeScore(tag.Path) + q.nameScore(tag)
-	lesser := tag.Kind == api.KindImpl || tag.Kind == api.KindField && tag.Name == tag.ShortName
+	lesser := tag.Kind == api.KindImpl || tag.Kind == api.KindField && tag.Name == tag.ShortName ||
+		tag.Kind == api.KindModule && tag.Line == tag.EndLine
 	switch {
-	case lesser && !q.Use.Member:
+	case lesser:
 		score += minor
 	case tag.Path == q.Path && tag.NameLine == q.Use.Line && tag.NameColumn == q.Use.Column:
 		score += itself
@@ -134,8 +136,10 @@ func (q Question) nameScore(tag *api.Tag) int {
 		return ownerNamed
 	case holder == "" && isImport && q.leadsTo(source, tag.Path):
 		return imported + sameFile
-	case holder == "" && use.QualifierType == "" && use.Qualifier != "" && !isImport && lastSegment(tag.Path, q.Language) == use.Qualifier:
-		return imported
+	case holder == "" && isImport && q.Language.Family != "go" && q.mayReexport(source, tag.Path):
+		return reexported
+	case holder == "" && !isImport && use.QualifierType == "" && slices.Contains(strings.Split(moduleOf(tag.Path, q.Language), "/"), use.Qualifier):
+		return imported // a path such as flags::parse needs no import
 	case isImport && tag.Path != q.Path && q.leadsTo(source, tag.Path):
 		return 0
 	case isImport:

@@ -45,10 +45,6 @@ func moduleOf(file api.Path, language *grammar.Language) string {
 	return stem
 }
 
-func lastSegment(file api.Path, language *grammar.Language) string {
-	return path.Base(moduleOf(file, language))
-}
-
 var separators = strings.NewReplacer("::", "/", ".", "/", `\`, "/")
 
 // modulePath returns an import's module as a path, and whether that is from the top of the repository.

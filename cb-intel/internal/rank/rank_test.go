@@ -46,6 +46,8 @@ func TestDefinitions(t *testing.T) {
 		"standard library": {path: "a/x.go", among: "a/x.go:f", use: member("errors", ""), imports: []outline.Import{{Module: "errors"}}, want: "a/x.go:f?"},
 		"Python import":    {path: "src/p/q/x.py", among: "src/p/q/y.py:f src/p/y.py:f", imports: []outline.Import{{Module: "..y", Name: "f"}}, want: "src/p/y.py:f"},
 		"Python module":    {path: "x.py", among: "x.py:f src/p/y.py:f", use: member("y", ""), imports: []outline.Import{{Module: "p", Name: "y"}}, want: "src/p/y.py:f"},
+		"re-exported":      {path: "t/x.py", among: "t/y.py:f src/p/y.py:A.f src/p/z.py:f", use: member("p", ""), imports: []outline.Import{{Module: "p"}}, want: "src/p/z.py:f"},
+		"Rust path":        {path: "src/x.rs", among: "src/x.rs:f src/b/c.rs:f", use: member("b", ""), want: "src/b/c.rs:f"},
 		"JS import":        {path: "a/x.ts", among: "a/y.ts:f b/index.ts:f", imports: []outline.Import{{Module: "../b/index.js", Name: "f"}}, want: "b/index.ts:f"},
 		"Rust use":         {path: "src/x.rs", among: "src/a.rs:f src/b/mod.rs:f", imports: []outline.Import{{Module: "crate::b", Name: "f"}}, want: "src/b/mod.rs:f"},
 		"C include":        {path: "x.c", among: "a/y.h:f b/y.h:f", imports: []outline.Import{{Module: "b/y.h"}}, want: "b/y.h:f"},

@@ -3,8 +3,6 @@ package structure
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,7 +13,6 @@ import (
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
 	"code-browser/lib/build"
-	"code-browser/lib/text"
 	"code-browser/lib/wire"
 )
 
@@ -187,50 +184,4 @@ func (f *failures) put(key filecache.Key, result parsed) {
 		f.known, f.since = map[filecache.Key]parsed{}, time.Now()
 	}
 	f.known[key] = result
-}
-
-func (s *Service) outline(ctx context.Context, p api.OutlineParams) (api.Outline, error) {
-	if p.Blob == "" {
-		return api.Outline{}, wire.Errorf(wire.Invalid, "no blob is named; take one from git.changed or git.tree")
-	}
-	loaded, err := s.load(ctx, p.Repo, []source{{p.Path, p.Blob}})
-	if err != nil {
-		return api.Outline{}, err
-	}
-	result := api.Outline{Language: loaded[0].language, Notice: loaded[0].notice, Definitions: []api.Definition{}}
-	switch file := loaded[0].File; {
-	case file == nil:
-	case len(file.Definitions) > maxListed:
-		result.Notice = noticeTooMany
-	default:
-		for _, d := range file.Definitions {
-			result.Definitions = append(result.Definitions, d.Definition)
-		}
-	}
-	return result, nil
-}
-
-// maxListed is the most symbols of one file that are sent, since they must fit in one message.
-const maxListed = 30_000
-
-var noticeTooMany = fmt.Sprintf("the file has over %d symbols", maxListed)
-
-// Colours returns the spans of each line of a text, or nil if it has no grammar or cannot be parsed.
-func (s *Service) Colours(ctx context.Context, path api.Path, lines text.Lines) [][]api.Span {
-	language := grammar.For(string(path), lines.String())
-	if language == nil || len(lines.String()) > api.MaxParsed {
-		return nil
-	}
-	var rows outline.Colours
-	job := worker.Job{Task: worker.TaskColours, Language: language.Name, Blob: []byte(lines.String())}
-	if _, err := s.workers.Do(ctx, job, &rows); err != nil || len(rows) != lines.Len() {
-		return nil
-	}
-	for i, row := range rows {
-		line, _ := lines.Line(i + 1)
-		if slices.ContainsFunc(row, func(span api.Span) bool { return span.End() > len(line) }) {
-			return nil
-		}
-	}
-	return rows
 }

@@ -49,7 +49,7 @@ func (f *compared) item() api.FileSymbols {
 		return item
 	}
 	symbols, formattingOnly := f.pairing.Symbols()
-	if len(symbols) > maxListed {
+	if !fits(symbols, func(s api.SymbolChange) int { return len(s.Name) + len(s.OldName) + len(s.OldPath) }) {
 		item.Notice = noticeTooMany
 		return item
 	}

@@ -145,8 +145,8 @@ func dump(v reflect.Value) string {
 		}
 		return dump(v.Elem())
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			parts = append(parts, dump(v.Field(i)))
+		for _, field := range v.Fields() {
+			parts = append(parts, dump(field))
 		}
 	case kind == reflect.Slice:
 		for i := range v.Len() {

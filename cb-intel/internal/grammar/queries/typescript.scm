@@ -20,6 +20,7 @@
 [(type_parameters) (type_arguments) (tuple_type) (enum_body)] @form.list
 [(interface_body "," @form.optional) (object_type "," @form.optional)]
 [(interface_body) (object_type)] @form.statements
+[(interface_body . ["," ";"] @form.opaque) (object_type . ["," ";"] @form.opaque)]
 (arrow_function parameters: (formal_parameters . (required_parameter . (identifier) .) @form.transparent .) @form.transparent)
 [(union_type . "|" @form.optional . (_) .) (intersection_type . "&" @form.optional . (_) .)] @form.transparent
 [(type_alias_declaration value: (parenthesized_type) @form.transparent) (type_annotation (parenthesized_type) @form.transparent)
@@ -27,9 +28,9 @@
  (union_type (parenthesized_type (intersection_type)) @form.transparent)
  (as_expression . (parenthesized_expression (await_expression)) @form.transparent)
  (public_field_definition value: (parenthesized_expression) @form.transparent)]
-["type" "namespace" "module" "declare" "abstract" "interface"] @form.tight
+["type" "namespace" "module" "declare" "abstract" "interface" "readonly" "static" "asserts" (override_modifier)] @form.tight
 [(non_null_expression (_) @form.tight) (as_expression . (_) @form.tight) (satisfies_expression . (_) @form.tight)
- (array_type (_) @form.tight) (lookup_type . (_) @form.tight) (accessibility_modifier) @form.tight]
+ (type_predicate name: (_) @form.tight) (array_type (_) @form.tight) (lookup_type . (_) @form.tight) (accessibility_modifier) @form.tight]
 (class_body (public_field_definition) @field . ";" @form.opaque (#match? @field "\\b(get|set|static|async)$"))
 
 ; Names
