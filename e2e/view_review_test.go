@@ -162,3 +162,81 @@ func TestTheEditorRunsOutsideTheRepository(t *testing.T) {
 	w.Keys("c").Type("It ran").Keys("ctrl-o").WaitFor("It ran outside", "Comment on")
 	w.Keys("ctrl-z").WaitGone("outside").WaitFor("It ran")
 }
+
+func TestAHalfTypedSummaryComesBackAndNeverOverwritesAnother(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), shop(t)
+	w := home.Open(repo).WaitFor("+2 −3").Keys("c").Type("other text").Keys("esc").WaitFor("1 unsent")
+	w.Keys("ctrl-s").Type("mine").WaitFor("mine").Hangup()
+	awaitInReview(t, home, repo, "mine")
+	w = home.Open(repo).WaitFor("2 unsent").Keys("ctrl-s").WaitFor("Submit the review", "│ mine")
+	reviewOf(home, repo, "summary", "-m", "theirs")
+	w.Keys("tab", "ctrl-s").WaitFor("changed elsewhere").Keys("esc").WaitFor("was not saved")
+	awaitInReview(t, home, repo, `"summary":"theirs"`)
+	w.Keys("ctrl-s").WaitFor("│ mine").Keys("tab", "ctrl-s").WaitFor("theirs").Keys("ctrl-s").WaitFor("Review submitted")
+	awaitInReview(t, home, repo, `"summary":"mine"`)
+}
+
+func TestTwoWindowsOnOneUnsentText(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), shop(t)
+	first, second := home.Open(repo).WaitFor("+2 −3"), home.Open(repo).WaitFor("+2 −3")
+
+	first.Keys("c").Type("sent twice?")
+	second.WaitFor("sent twice?").Keys("r").WaitFor("Comment on").Keys("ctrl-s").WaitFor("1 thread")
+	first.Keys("ctrl-s").WaitGone("Comment on").WaitFor("1 thread")
+
+	first.Keys("]", "c").Type("looks abandoned")
+	second.WaitFor("looks abandoned").Keys("]", "X", "y").WaitGone("abandoned")
+	first.Keys("esc")
+	second.WaitFor("looks abandoned")
+
+	repo.Replace("shop/basket.go", "- discount", "* rate").Commit("Outdate it")
+	first.WaitFor("has moved").Keys("M").WaitFor("The draft is here")
+	second.WaitFor("has moved").Keys("R").WaitFor("* rate", "1 unsent")
+	for _, w := range []*harness.Terminal{first, second} {
+		w.Keys("A").Type("aband").Keys("enter", "enter").WaitFor("Comment on")
+	}
+	first.Type(" by one").Keys("esc")
+	second.Type(" by two").Keys("ctrl-s").WaitFor("2 threads")
+	awaitInReview(t, home, repo, "abandoned by one")
+}
+
+func TestAReplyOutlivesItsThread(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), shop(t)
+	reviewOf(home, repo, "comment", "shop/basket.go:5", "-m", "Soon gone", "--id", "doomed")
+	w := home.Open(repo).WaitFor("Soon gone").Keys("r").Type("my answer")
+	reviewOf(home, repo, "retract", "doomed")
+	w.WaitGone("Soon gone").Keys("esc").WaitFor("1 unsent").Keys("r").WaitFor("Comment on shop/basket.go:5").Keys("ctrl-s")
+	w.WaitFor("1 thread", "my answer")
+}
+
+func TestEditingKeepsASuggestion(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), shop(t)
+	reviewOf(home, repo, "comment", "shop/basket.go:5", "-m", "Try", "--suggest", "var sum int")
+	w := home.Open(repo).WaitFor("+ var sum int").Keys("e").Type(" this").Keys("ctrl-s").WaitGone("Edit on").WaitFor("Try this", "+ var sum int")
+	w.Keys("e", "pgdown").Type("x").Keys("ctrl-s").WaitFor("the suggestion does not end")
+}
+
+func TestWhatAnEditorSavedSurvivesTheTerminal(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), shop(t)
+	w := home.With(`EDITOR=edit() { echo from the editor >"$1"; echo editing; read -r _; }; edit`, "VISUAL=").Open(repo)
+	w.WaitFor("+2 −3").Keys("c", "ctrl-o").WaitFor("editing").Hangup()
+	awaitInReview(t, home, repo, "from the editor")
+}
+
+func TestSubmitRefusesWhatIsUnlikelyToBeMeant(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), shop(t)
+	reviewOf(home, repo, "comment", "shop/basket.go:5", "-m", "Mine")
+	for _, want := range []string{"only the user can submit it", "the draft is still at"} {
+		got := home.Run("cb", "review", "submit", "-C", repo.Dir, "--verdict", "approve", "--author", "agent")
+		if got.Code != 1 || !strings.Contains(got.Stderr, want) {
+			t.Errorf("got %+v, want %q", got, want)
+		}
+		repo.Commit("Another")
+	}
+}

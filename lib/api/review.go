@@ -249,7 +249,8 @@ type Unsent struct {
 	// Key is an id that the client chooses.
 	Key     string  `json:"key"`
 	Purpose Purpose `json:"purpose"`
-	// Anchor is where a new thread will go. If a move leaves it Outdated, it can still be passed, just as it is, to
+	// Anchor is where a new thread will go. A reply or an edit may have one too, for if its thread is deleted.
+	// If a move leaves it Outdated, it can still be passed, just as it is, to
 	// StoreKeep, and to StoreComment along with Key.
 	Anchor Anchor `json:"anchor,omitzero"`
 	// Target is the thread that is being answered, or the comment that is being edited.

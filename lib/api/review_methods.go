@@ -248,6 +248,8 @@ type MoveResult struct {
 type KeepParams struct {
 	Subject Subject `json:"subject"`
 	Unsent  Unsent  `json:"unsent"`
+	// From is the key of unsent text that this goes on from, and whose place it takes a copy of.
+	From string `json:"from,omitempty"`
 }
 
 // ForgetParams are the parameters of StoreForget.

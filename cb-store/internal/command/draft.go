@@ -115,6 +115,9 @@ func submit() *cobra.Command {
 The review stays on this machine.`,
 		Example: `  cb review submit --verdict approve -m 'Thanks.'`,
 	}, func(c *call, v view, p api.SummaryParams) error {
+		if err := c.maySubmit(v); err != nil {
+			return err
+		}
 		if err := send(c, api.StoreSubmit, p, "submitted the review of "+v.subject.Head.Label); err != nil {
 			return err
 		}
@@ -124,6 +127,22 @@ The review stays on this machine.`,
 		c.noteEarlier(v)
 		return nil
 	})
+}
+
+// maySubmit refuses what cannot be undone and is unlikely to be meant.
+func (c *call) maySubmit(v view) error {
+	if v.Draft == nil && len(v.Earlier) > 0 {
+		return fmt.Errorf("the draft is still at %s; bring it here with cb review move, or discard it there first",
+			report.Short(v.Earlier[0].Head.Commit))
+	}
+	for _, t := range v.Threads {
+		for _, comment := range t.Comments {
+			if c.option("author") != "" && t.Draft && comment.Author != c.option("author") {
+				return fmt.Errorf("the draft holds comments by %s; only the user can submit it, without --author", comment.Author)
+			}
+		}
+	}
+	return nil
 }
 
 // noteEarlier points out a draft that an amend has left behind.
@@ -142,6 +161,9 @@ func post() *cobra.Command {
 		v, err := c.view()
 		if err != nil {
 			return err
+		}
+		if v.Pending == 0 {
+			c.note("nothing is pending at " + v.subject.Head.Label + "; for an earlier round, give its --base and --head")
 		}
 		return send(c, api.StorePost, c.write(v), fmt.Sprintf("posted %d pending", v.Pending))
 	})

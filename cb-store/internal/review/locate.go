@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"code-browser/cb-store/internal/record"
@@ -72,18 +73,22 @@ func excerpt(lines text.Lines, first, last int) string {
 	return cut(strings.Join(kept, "\n"), api.MaxExcerpt)
 }
 
-// placeFor is locate for what may have begun as unsent text. If that text has this very anchor, it has the place too,
-// even one that a move has left outdated.
-func (s *Service) placeFor(ctx context.Context, subject api.Subject, a api.Anchor, unsent string) (place record.Thread, err error) {
-	if unsent != "" {
+// placeFor is locate for what may have begun as unsent text. If text with one of the keys has this very anchor, it has
+// the place too, even one that a move has left outdated. If that place has been lost, the file will do.
+func (s *Service) placeFor(ctx context.Context, subject api.Subject, a api.Anchor, keys ...string) (place record.Thread, err error) {
+	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+	for _, key := range keys {
 		err := s.read(func(tx record.Tx) {
-			if place = tx.Thread(tx.Unsent(unsent).Place); !tx.Review(place.Review).At(subject) {
+			if place = tx.Thread(tx.Unsent(key).Place); !tx.Review(place.Review).At(subject) {
 				place = record.Thread{}
 			}
 		})
 		if err != nil || place.ID != "" && place.Anchor() == a {
 			return place, err
 		}
+	}
+	if len(keys) > 0 && a.Line == 0 {
+		a = api.Anchor{Path: a.Path}
 	}
 	return s.locate(ctx, subject, a)
 }

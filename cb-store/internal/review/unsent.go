@@ -17,8 +17,10 @@ func (s *Service) Keep(ctx context.Context, p api.KeepParams) (err error) {
 		return err
 	}
 	var place record.Thread
-	if u.Purpose == api.ForThread {
-		if place, err = s.placeFor(ctx, p.Subject, u.Anchor, u.Key); err != nil {
+	placed := u.Purpose == api.ForThread || u.Anchor.Path != ""
+	if placed {
+		place, err = s.placeFor(ctx, p.Subject, u.Anchor, u.Key, p.From)
+		if placed = err == nil; !placed && u.Purpose == api.ForThread {
 			return err
 		}
 	}
@@ -29,7 +31,7 @@ func (s *Service) Keep(ctx context.Context, p api.KeepParams) (err error) {
 		}
 		old := e.Tx.Unsent(u.Key)
 		u.Review, u.Updated = draft.ID, e.now
-		if u.Purpose == api.ForThread {
+		if placed {
 			if u.Place = old.Place; place.ID == "" || place.ID != old.Place || old.Review != draft.ID {
 				fresh := place
 				fresh.ID, fresh.Review = api.NewID(), draft.ID

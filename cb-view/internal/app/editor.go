@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"code-browser/cb-view/internal/phrase"
+	"code-browser/cb-view/internal/terminal"
 	"code-browser/lib/api"
 	"code-browser/lib/text"
 )
@@ -32,7 +33,8 @@ func (a *app) Edit(before string) (string, error) {
 	cmd := exec.Command("/bin/sh", "-c", editor+` "$1"`, editor, file)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, os.Stdin, os.Stdout, os.Stdout
 	cmd.Env = append(cmd.Environ(), "PATH="+trustedPath(os.Getenv("PATH"), string(a.space.Subject.Repo.Location)))
-	failure := a.term.Lend(cmd.Run)
+	failure := a.term.Lend(func() error { return runUntil(cmd, a.closing) })
+	a.done = errors.Is(failure, terminal.ErrLost)
 	if failure != nil {
 		failure = fmt.Errorf("%s failed (%w); set EDITOR to your editor", editor, failure)
 	}
@@ -43,6 +45,18 @@ func (a *app) Edit(before string) (string, error) {
 		return before, fmt.Errorf("%w; it is still in %s", err, file)
 	}
 	return after, errors.Join(failure, os.RemoveAll(dir))
+}
+
+// runUntil stops waiting for an editor that outlives its terminal, so that what it has saved can still be kept.
+func runUntil(cmd *exec.Cmd, closing <-chan struct{}) error {
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Run() }()
+	select {
+	case err := <-ended:
+		return err
+	case <-closing:
+		return errors.New("the window is closing")
+	}
 }
 
 func readEdited(path string) (string, error) {

@@ -146,8 +146,7 @@ func (c *Card) layOut(width int) {
 		c.add(comment.ID, body, markdown.Render(comment.Body, width)...)
 		if comment.Suggestion != nil {
 			c.add(comment.ID, body, markdown.Line{{Text: "Suggestion:", Role: markdown.Muted}})
-			c.add(comment.ID, body, quote("− ", c.Original.Excerpt+"\n", markdown.Removed, width)...)
-			c.add(comment.ID, body, quote("+ ", *comment.Suggestion, markdown.Added, width)...)
+			c.add(comment.ID, body, replacement(c.Original.Excerpt+"\n", *comment.Suggestion, width)...)
 		}
 	}
 	for _, unsent := range c.Unsent {
@@ -181,6 +180,26 @@ func (c *Card) about(width int) []markdown.Line {
 		return note("On the whole file", markdown.Muted)
 	}
 	return nil
+}
+
+// replacement shows a suggestion as a patch, in which the lines that it keeps at either end are plain.
+func replacement(before, after string, width int) []markdown.Line {
+	if after != "" && !strings.HasSuffix(after, "\n") {
+		after += "\n"
+	}
+	old, now := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	head, tail := 0, 0
+	for head < min(len(old), len(now)) && old[head] == now[head] {
+		head++
+	}
+	for head+tail < min(len(old), len(now)) && old[len(old)-1-tail] == now[len(now)-1-tail] {
+		tail++
+	}
+	part := func(prefix string, lines []string, role markdown.Role) []markdown.Line {
+		return quote(prefix, strings.Join(lines, ""), role, width)
+	}
+	return slices.Concat(part("  ", old[:head], markdown.Muted), part("− ", old[head:len(old)-tail], markdown.Removed),
+		part("+ ", now[head:len(now)-tail], markdown.Added), part("  ", old[len(old)-tail:], markdown.Muted))
 }
 
 func quote(prefix, text string, role markdown.Role, width int) (lines []markdown.Line) {

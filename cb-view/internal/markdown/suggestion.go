@@ -21,21 +21,39 @@ func WithSuggestion(body string, suggestion *string) string {
 	return strings.TrimSuffix(body, "\n") + "\n" + fence + suggestionInfo + "\n" + code + fence
 }
 
-// CutSuggestion undoes WithSuggestion, for the first such block that is complete.
+// CutSuggestion undoes WithSuggestion, for the last such block that is complete.
 func CutSuggestion(text string) (body string, suggestion *string) {
-	open, isSuggestion, blockStart, codeStart, offset := "", false, 0, 0, 0
+	b, _ := lastSuggestion(text)
+	if b.end == 0 {
+		return tidy(text), nil
+	}
+	return tidy(text[:b.start] + text[b.end:]), new(trimEnding(text[b.codeStart:b.codeEnd]))
+}
+
+// SuggestionUnclosed reports whether text ends inside a suggestion.
+func SuggestionUnclosed(text string) bool {
+	_, unclosed := lastSuggestion(text)
+	return unclosed
+}
+
+// A block is where a fenced block and the code in it are.
+type block struct{ start, codeStart, codeEnd, end int }
+
+func lastSuggestion(text string) (last block, unclosed bool) {
+	open, current, offset := "", block{}, 0
 	for line := range strings.Lines(text) {
 		switch fence, info := Fence(line); {
 		case open == "" && fence != "":
-			open, isSuggestion, blockStart, codeStart = fence, info == suggestionInfo, offset, offset+len(line)
+			open, unclosed, current = fence, info == suggestionInfo, block{start: offset, codeStart: offset + len(line)}
 		case open != "" && strings.HasPrefix(fence, open) && info == "":
-			if open = ""; isSuggestion {
-				return tidy(text[:blockStart] + text[offset+len(line):]), new(trimEnding(text[codeStart:offset]))
+			if unclosed {
+				last = block{current.start, current.codeStart, offset, offset + len(line)}
 			}
+			open, unclosed = "", false
 		}
 		offset += len(line)
 	}
-	return tidy(text), nil
+	return last, unclosed
 }
 
 // trimEnding drops the last newline, unless an empty line would go with it.

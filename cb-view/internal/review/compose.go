@@ -2,11 +2,13 @@ package review
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"code-browser/cb-view/internal/card"
 	"code-browser/cb-view/internal/editor"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
@@ -30,26 +32,24 @@ type composition struct {
 	generatedBy string
 	// verdict is the draft's, when the summary is being written.
 	verdict api.Verdict
-	// attempt is the id of the write, for as long as what it would save stays the same.
-	attempt string
-	outcome intent.Intent
+	// overrules is the Rev of another writer's change that the user has been shown, and may now save over.
+	overrules int64
+	outcome   intent.Intent
 }
 
 // compose opens a composer on unsent text, which is new if it has no key.
 func (d *Desk) compose(u api.Unsent, title, original string) *composition {
 	t := d.texts[u.Key]
 	if t == nil {
-		t = &text{Unsent: u, subject: d.subject}
-		// Only under its own key does the store know where outdated text was written.
-		if u.Placement != api.Outdated {
-			t.Key, t.replaces = api.NewID(), u.Key
-		}
+		t = &text{Unsent: u, subject: d.subject, replaces: u.Key}
+		t.Key = api.NewID()
 		d.texts[t.Key] = t
 	}
+	t.Purpose, t.Target = u.Purpose, u.Target
 	body := markdown.WithSuggestion(t.Body, t.Suggestion)
-	c := &composition{desk: d, text: t, original: original, attempt: api.NewID()}
+	c := &composition{desk: d, text: t, original: original}
 	c.Composer = &composer.Composer{
-		Editor: editor.New(body, len(body)), Title: title, Placeholder: "Markdown",
+		Editor: editor.New(body, len(strings.TrimSuffix(t.Body, "\n"))), Title: title, Placeholder: "Markdown",
 		Keys:     [][2]string{{"ctrl-s", "save"}, {"esc", "keep for later"}, {"ctrl-o", "editor"}, {"ctrl-z", "undo"}},
 		OnChange: c.changed, OnKey: c.key, OnPoll: func() intent.Intent { return c.outcome },
 	}
@@ -65,7 +65,7 @@ func (c *composition) allowSuggestion(lines string) {
 
 func (c *composition) changed() {
 	t := c.text
-	t.Body, c.attempt = c.Text(), api.NewID()
+	t.Body = c.Text()
 	if t.Purpose == api.ForThread {
 		t.Flag = api.Flag(c.Choice)
 	}
@@ -124,7 +124,7 @@ func (c *composition) close() {
 	if c.Busy {
 		return
 	}
-	if t.Purpose == api.ForSummary {
+	if t.insist(); t.Purpose == api.ForSummary {
 		c.keepSummary()
 	} else if !t.blank && t.changes > 0 {
 		d.space.Say("Kept as unsent")
@@ -136,25 +136,29 @@ func (c *composition) close() {
 
 func (c *composition) write() api.Write {
 	t := c.text
-	w := api.Write{ID: c.attempt, Subject: t.subject, Writer: c.desk.writer, Rev: t.Rev, Unsent: t.Key}
+	w := api.Write{Subject: t.subject, Writer: c.desk.writer, Rev: t.Rev, Unsent: t.Key}
 	if t.changes == 0 && t.replaces != "" {
 		w.Unsent = t.replaces
 	}
+	// The same words from the same unsent text are the same write, whichever window sends them and however often.
+	w.ID = fmt.Sprintf("%.10x", sha256.Sum256([]byte(w.Unsent+"\n"+c.Choice+"\n"+c.Text())))
 	return w
 }
 
 func (c *composition) send() {
 	d, t := c.desk, c.text
-	call, err := c.call(c.write())
+	w := c.write()
+	w.Rev = max(w.Rev, c.overrules)
+	call, err := c.call(w)
 	if err != nil {
 		c.Problem = err.Error()
 		return
 	}
 	// If the write fails the text must already be safe, and if it succeeds no later save may bring the text back.
 	d.keep(t)
-	c.Busy, c.Problem = true, ""
+	c.Busy, t.sending, c.Problem = true, true, ""
 	d.enqueue(write{urgent: true, send: call, done: func(_ api.Written, err error) {
-		if c.Busy = false; err != nil {
+		if c.Busy, t.sending = false, false; err != nil {
 			c.refused(err)
 			return
 		}
@@ -173,8 +177,11 @@ func (c *composition) refused(err error) {
 	d, t := c.desk, c.text
 	c.Problem = "Not saved: " + err.Error()
 	if wire.CodeOf(err) == wire.Conflict && d.state != nil {
-		t.Rev = d.state.Rev
-		c.Problem = "Not saved: this was changed elsewhere meanwhile. Press ctrl-s again to save yours all the same."
+		c.overrules, c.Problem = d.state.Rev, "Not saved: this was changed elsewhere meanwhile. "
+		if draft := d.state.Draft; t.Purpose == api.ForSummary && draft != nil && draft.Summary != "" {
+			c.Problem += "The summary is now: " + card.Gist(draft.Summary, 300) + " — "
+		}
+		c.Problem += "Press ctrl-s again to save yours all the same."
 	}
 	if !t.composing {
 		d.report("Your text", err)
@@ -191,6 +198,8 @@ func (c *composition) call(w api.Write) (func(context.Context) (api.Written, err
 	switch {
 	case len(content.Body) > api.MaxBody:
 		return nil, fmt.Errorf("%s is over the limit of %s", phrase.Size(int64(len(content.Body))), phrase.Size(api.MaxBody))
+	case t.Purpose != api.ForSummary && markdown.SuggestionUnclosed(c.Text()):
+		return nil, errors.New("the suggestion does not end; put its closing fence on a line by itself")
 	case t.Purpose == api.ForSummary && c.Choice == "" && !t.subject.Browsing():
 		return nil, errors.New("choose a verdict first, with tab")
 	case t.Purpose == api.ForSummary:

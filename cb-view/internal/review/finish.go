@@ -34,7 +34,8 @@ func (d *Desk) Submit() *composer.Composer {
 	u := api.Unsent{Purpose: api.ForSummary, Body: draft.Summary, Rev: d.state.Rev}
 	unsent := d.unsent(d.state)
 	if i := slices.IndexFunc(unsent, func(u api.Unsent) bool { return u.Purpose == api.ForSummary }); i >= 0 {
-		u, unsent = unsent[i], slices.Delete(unsent, i, i+1)
+		u = unsent[i]
+		unsent = slices.Delete(unsent, i, i+1)
 	}
 	title := "Submit the audit: " + phrase.Count(draft.Counts.Threads, "finding")
 	if !d.subject.Browsing() {

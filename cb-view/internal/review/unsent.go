@@ -26,10 +26,18 @@ type text struct {
 
 	// The changes made, sent and saved, counted.
 	changes, sent, saved int
-	// blank is set while there is nothing worth keeping, and composing while its composer is open.
-	blank, composing bool
+	// blank is set while there is nothing worth keeping, and composing while its composer is open, and sending
+	// while it is being saved for good, when keeping it again would bring it back.
+	blank, composing, sending bool
 	// failed is told when it could not be kept.
 	failed func(error)
+}
+
+// insist has the text saved once more, in case another window or a restore has taken it from the store.
+func (t *text) insist() {
+	if t.changes > 0 && !t.blank && !t.sending {
+		t.changes++
+	}
 }
 
 func keepJob(t *text) string { return "keep/" + t.Key }
@@ -62,7 +70,7 @@ func (d *Desk) keep(t *text) {
 	if t.blank {
 		saveQuietly(d, d.client, api.StoreForget, api.ForgetParams{Key: t.Key}, done)
 	} else {
-		saveQuietly(d, d.client, api.StoreKeep, api.KeepParams{Subject: t.subject, Unsent: t.Unsent}, done)
+		saveQuietly(d, d.client, api.StoreKeep, api.KeepParams{Subject: t.subject, Unsent: t.Unsent, From: t.replaces}, done)
 	}
 	effect.Run(d.run, effect.Job{Key: keepJob(t)}, effect.After(keepInterval), func(struct{}, error) {
 		if t.changes != change {

@@ -113,6 +113,7 @@ func (d *Desk) report(what string, err error) {
 // Flush sends what was being held back. The window may close once Busy is false.
 func (d *Desk) Flush() {
 	for _, t := range d.texts {
+		t.insist()
 		d.keep(t)
 	}
 	d.saveResume()
