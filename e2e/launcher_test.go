@@ -26,7 +26,7 @@ func openWith(t *testing.T, viewer string, args ...string) (*harness.Home, *harn
 func TestOpenHandsOverToTheViewer(t *testing.T) {
 	t.Parallel()
 	home, term := openWith(t, `echo "$CB_PROFILE $CB_LIFELINE $*"; echo "cb: its own words" >&2; exit 2`, "a..b", "--profile=work")
-	term.WaitExit(2).WaitFor("work 3 --theme=auto", "--repo="+home.Dir+" -- a..b", "cb: its own words")
+	term.WaitExit(2).WaitFor("work 3 --theme=", "--repo="+home.Dir+" -- a..b", "cb: its own words")
 	if strings.Contains(term.Raw(), "\x1b") {
 		t.Errorf("cb touched a terminal that needed nothing: %q", term.Raw())
 	}

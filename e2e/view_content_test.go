@@ -45,6 +45,7 @@ func TestFoldedAndBinaryFilesOpenOnRequest(t *testing.T) {
 	w.Keys("enter").WaitFor("2 + #^@", "3 + sneaky")
 	w.Keys("{").WaitFor("Generated file, folded").Keys("enter").WaitFor("1 ~ new sum")
 	w.Keys("2", "}").WaitFor("UTF-16LE", "1   a", "2 + b")
+	w.Keys(":").Type("bytes").Keys("enter").WaitFor("<FF><FE>a^@")
 }
 
 func TestHugeFilesOpenOnTheirChange(t *testing.T) {

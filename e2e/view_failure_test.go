@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"syscall"
 	"testing"
@@ -73,14 +75,14 @@ func TestSuspendAndResume(t *testing.T) {
 
 func TestRandomKeysDoNoHarm(t *testing.T) {
 	t.Parallel()
-	keys := append(strings.Split("jkhlwb0$gGg][}{][dzsiWBR/*nN:HLvyYfeE<>tTx?1pa.", ""),
-		"enter", "enter", "esc", "esc", "esc", "tab", "ctrl-p", "ctrl-f", "ctrl-d", "ctrl-u", "ctrl-o", "backspace", "down")
+	keys := append(strings.Split("jkhlwb0$gGg][}{][dzsiWBR/*nN:HLvyYfeE<>tTx?1pa.cCSreoFXAPM(),", ""),
+		"enter", "enter", "esc", "esc", "esc", "tab", "ctrl-p", "ctrl-f", "ctrl-d", "ctrl-u", "ctrl-o", "backspace", "down", "pgdown")
 	random := rand.New(rand.NewPCG(1, 2))
-	w := openWide(harness.NewHome(t), harness.Awkward(t), "base..head").WaitFor("22 files")
+	w := openWide(harness.NewHome(t).With("VISUAL=true"), harness.Awkward(t), "base..head").WaitFor("22 files")
 	for range 1500 {
 		switch n := random.IntN(100); {
 		case n == 0:
-			w.Resize(1+random.IntN(160), 1+random.IntN(50))
+			w.Resize(1+random.IntN(160), 1+random.IntN(30))
 		case n < 8:
 			w.Click(random.IntN(80), random.IntN(24))
 		default:
@@ -88,4 +90,39 @@ func TestRandomKeysDoNoHarm(t *testing.T) {
 		}
 	}
 	w.Resize(80, 24).Keys("esc", "esc", "esc", "?").WaitFor("next change, across files")
+}
+
+func TestATagCannotStandInForABranch(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), shop(t).Tag("discount").Write("latest.txt", "new\n").Commit("Latest")
+	home.Open(repo, "discount").WaitExit(1).WaitFor("names both a tag and a branch")
+	home.Open(repo).WaitFor("4 files").Keys("R").WaitFor("nothing has moved")
+	home.Open(repo, "main").WaitFor("browsing").Keys(":").Type("heads/discount").Keys("enter").WaitFor("4 files")
+}
+
+func TestAnExactRangeStaysExactThroughItsReview(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), shop(t).Switch("main").Write("only-on-main.txt", "x\n").Commit("Diverge")
+	w := home.Open(repo, "main..discount").WaitFor("4 files").Keys("C").Type("hello").Keys("ctrl-s").WaitFor("1 thread")
+	w.Keys(":").Type("main").Keys("enter").WaitFor("browsing").Keys("g", "R").WaitFor("1 review").Keys("enter").WaitFor("4 files")
+	w.Keys("R").WaitFor("nothing has moved", "4 files")
+}
+
+func TestACloneCanBeLeftOrCancelled(t *testing.T) {
+	t.Parallel()
+	left := make(chan struct{}, 2)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		left <- struct{}{}
+		<-r.Context().Done()
+		left <- struct{}{}
+	}))
+	t.Cleanup(server.Close)
+	home, repo := harness.NewHome(t), shop(t)
+	for keys, want := range map[string]string{":" + repo.Dir + "\r": "main ← discount", "\x1b[27u": "Recent repositories"} {
+		w := home.Start(harness.Options{}, "cb", "open", server.URL+"/slow.git").WaitFor("Cloning")
+		<-left
+		w.Type(keys).WaitFor(want)
+		<-left
+		w.Keys("q").WaitExit(0)
+	}
 }

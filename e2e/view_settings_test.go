@@ -47,7 +47,7 @@ func TestOpenAURLAndFetchInTheWindow(t *testing.T) {
 	t.Parallel()
 	home, repo := harness.NewHome(t), shop(t).Switch("main")
 	w := home.Start(harness.Options{}, "cb", "open", "file://"+repo.Dir, "discount").WaitFor("3 files", "price - discount")
-	repo.Switch("discount").Write("new.txt", "new\n").Commit("More")
+	repo.Switch("discount").Write("new.txt", "new\n").Commit("More").Switch("main")
 	w.Keys("g", "F").WaitFor("1 ref changed", "discount has moved").Keys("R").WaitFor("4 files")
 	w.Keys(":").Type("https://me:hunter2@git.example/a").WaitFor("@git.example/a")
 	if strings.Contains(w.Screen().String(), "hunter2") {

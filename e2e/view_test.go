@@ -85,7 +85,7 @@ func TestTreeFinderAndHistory(t *testing.T) {
 	t.Parallel()
 	w := openWide(harness.NewHome(t), shop(t))
 	w.WaitFor("▸ docs", "README.md").WaitMatch(`M basket.go +\+1 −2`).WaitMatch(`D old.txt +−1`)
-	w.Keys("f").WaitGone("README.md").WaitFor("Changed files")
+	w.Keys("f").WaitGone("README.md").WaitFor("Changed")
 	w.Keys("f", "tab", "g", "g", "l", "j", "enter").WaitFor("Total is explained here.")
 	w.Keys("ctrl-p").Type("lng:150").Keys("enter").WaitFor("shop/long.txt", "150:1")
 	w.Keys("ctrl-o").WaitFor("docs/manual.txt").Keys("H").WaitFor("shop/basket.go")

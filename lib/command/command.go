@@ -40,6 +40,7 @@ const (
 	Whitespace ID = "ignore-whitespace"
 	Wrap       ID = "wrap"
 	Blame      ID = "blame"
+	Bytes      ID = "bytes"
 	Theme      ID = "theme"
 
 	FindFile       ID = "find-file"
@@ -160,6 +161,7 @@ var Table = []Group{
 		{Whitespace, "i", "ignore whitespace"},
 		{Wrap, "W", "wrap long lines"},
 		{Blame, "B", "blame the current line"},
+		{Bytes, "", "the file's undecoded bytes"},
 		{Theme, "", "switch light and dark"},
 	}},
 	{"Find", []Command{

@@ -50,21 +50,22 @@ func Detect(blob []byte) Encoding {
 	return Latin1
 }
 
-// validUTF16 also wants a zero byte, which any UTF-16 with a newline or an ASCII letter has. Without that, two bytes
-// in front of a script would turn it into unreadable ideographs while a shell still ran it.
+// validUTF16 also wants a zero byte, which any UTF-16 with a newline or an ASCII letter has, and lines if the
+// bytes have some. Without that, two bytes in front of a script would turn it into ideographs while a shell still ran it.
 func validUTF16(blob []byte, order binary.ByteOrder) bool {
 	if len(blob)%2 != 0 || len(blob) > 2 && bytes.IndexByte(blob, 0) < 0 {
 		return false
 	}
-	wantLow := false
+	wantLow, hasLines := false, false
 	for i := 0; i < len(blob); i += 2 {
 		unit := order.Uint16(blob[i:])
 		if low := unit&0xfc00 == 0xdc00; unit == 0 || low != wantLow {
 			return false
 		}
 		wantLow = unit&0xfc00 == 0xd800
+		hasLines = hasLines || unit == '\n'
 	}
-	return !wantLow
+	return !wantLow && (hasLines || bytes.Count(blob, []byte("\n")) < 2)
 }
 
 func hasMultiByte(blob []byte) bool {

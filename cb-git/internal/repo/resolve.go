@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -43,7 +44,8 @@ func (r *Repo) resolve(ctx context.Context, rev string) (string, error) {
 	} else {
 		name += "^{commit}"
 	}
-	objects, err := pool.Info(ctx, name)
+	rivals := rivalRefs(name)
+	objects, err := pool.Info(ctx, append([]string{name}, rivals...)...)
 	if failure, ok := errors.AsType[*git.Failure](err); ok && strings.Contains(rev, "@{") {
 		return "", wire.Errorf(wire.NotFound, "there is no revision %s: %s; see git reflog", rev, failure.Reason())
 	} else if err != nil {
@@ -52,7 +54,24 @@ func (r *Repo) resolve(ctx context.Context, rev string) (string, error) {
 	if objects[0].Type != "commit" {
 		return "", r.unknown(ctx, rev)
 	}
+	if found := slices.DeleteFunc(slices.Clone(objects[1:]), func(o catfile.Object) bool { return !o.Found() }); len(found) > 1 &&
+		slices.ContainsFunc(found, func(o catfile.Object) bool { return o.ID != found[0].ID }) {
+		return "", wire.Errorf(wire.Invalid, "%s names both a tag and a branch, or two branches; put heads/, tags/ or remotes/ before it", rev)
+	}
 	return objects[0].ID, nil
+}
+
+// rivalRefs returns the refs that a revision's name could mean. Git takes the first, so a stranger's tag could
+// otherwise stand in for a branch and leave its latest commits out.
+func rivalRefs(rev string) (refs []string) {
+	name := rev[:strings.IndexAny(rev+"~", "~^")]
+	if name == "HEAD" || git.IsID(name) || strings.HasPrefix(name, "refs/") || !plainName(name) {
+		return nil
+	}
+	for _, kind := range []string{"tags", "heads", "remotes"} {
+		refs = append(refs, "refs/"+kind+"/"+name+"^{commit}")
+	}
+	return refs
 }
 
 func (r *Repo) resolvePair(ctx context.Context, baseRev, headRev string) (base, head string, err error) {

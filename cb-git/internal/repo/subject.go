@@ -101,6 +101,9 @@ func (r *Repo) revision(ctx context.Context, rev string) (api.Revision, error) {
 	if branch != "" && wire.CodeOf(err) == wire.NotFound {
 		commit, err = r.facts.EmptyTree(), r.checkUnborn(ctx, branch)
 	}
+	if _, shadowed := r.resolve(ctx, branch); branch != "" && wire.CodeOf(shadowed) == wire.Invalid {
+		branch = "heads/" + branch // a label must lead back to the branch
+	}
 	return r.labelled(cmp.Or(branch, commit), commit), cmp.Or(err, branchErr)
 }
 

@@ -52,16 +52,14 @@ func (c Clone) Sync(ctx context.Context, progress func(api.Progress)) error {
 	if err := c.connect(ctx, j); err != nil {
 		return err
 	}
-	if _, err := c.local(ctx, "", "show-ref", "--quiet", "--verify", "HEAD"); err != nil {
-		if err := c.followHead(ctx); err != nil {
-			return err
-		}
+	if err := c.followHead(ctx); err != nil {
+		return err
 	}
 	_, _ = c.local(ctx, "", "gc", "--auto", "--quiet") // each batch of blobs is a pack; the fetch is good either way
 	return ctx.Err()
 }
 
-// followHead asks for the remote's default branch, for when the old one has gone.
+// followHead asks for the remote's default branch, which a fetch does not tell.
 func (c Clone) followHead(ctx context.Context) error {
 	listing, err := c.job("ls-remote", "--symref", "origin", "HEAD").run(ctx)
 	if rest, ok := strings.CutPrefix(listing, "ref: refs/heads/"); ok {

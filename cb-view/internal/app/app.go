@@ -46,7 +46,8 @@ type app struct {
 	look    look
 	title   string
 
-	started bool // the first frame is out
+	started bool            // the first frame is out
+	closing <-chan struct{} // closed by a signal, or when the launcher has gone
 	done    bool
 	err     error
 }
@@ -71,6 +72,7 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request) error {
 
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()
+	a.closing = ctx.Done()
 	// While an editor has the terminal, Ctrl-C is meant for it. At other times it arrives as a key.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
 
@@ -78,12 +80,12 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	select {
 	case callback := <-a.run.Callbacks():
 		callback()
-		a.window.Update()
 	case <-time.After(patience):
 	}
 	if a.done {
 		return a.err
 	}
+	a.window.Update()
 	var err error
 	if a.term, err = terminal.Open(); err != nil {
 		return err
@@ -107,7 +109,6 @@ func (a *app) open(req openargs.Request) {
 		switch {
 		case err == nil:
 		case req.Welcome && !a.space.IsOpen() && wire.CodeOf(err) == wire.NotFound:
-			a.window.Welcome()
 			a.space.Say(err.Error())
 		default:
 			a.done, a.err = true, err

@@ -2,6 +2,7 @@ package ask
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"code-browser/cb-view/internal/address"
+	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/match"
 	"code-browser/cb-view/internal/pane/picker"
@@ -25,8 +27,9 @@ func (a Asker) Omnibar(layers settings.Layers) *picker.Picker {
 	}
 	p.Mask(hidePassword)
 	var files fileIndex
+	var refs []api.Ref
 	p.OnQuery = func(query string) {
-		o := omnibar{keys: a.Workspace.Keys, layers: layers}
+		o := omnibar{keys: a.Workspace.Keys, layers: layers, refs: refs}
 		if a.Workspace.IsOpen() {
 			files = a.index(files)
 			o.files, o.repo = files, a.Workspace.Subject.Repo
@@ -38,6 +41,18 @@ func (a Asker) Omnibar(layers settings.Layers) *picker.Picker {
 			return listed{note: "No such command. A repository's path starts with /, ~ or ./"}
 		})
 	}
+	if a.Workspace.IsOpen() {
+		src := a.Workspace.Source
+		effect.Run(a.Run, effect.Job{Key: Jobs + "refs", Urgent: true},
+			func(ctx context.Context) ([]api.Ref, error) {
+				refs, _, err := api.GitRefs.Collect(ctx, src.Client, api.RepoParams{Repo: src.Subject.Repo.Location})
+				return refs, err
+			},
+			func(all []api.Ref, _ error) { // without them, a ref is only offered further down
+				refs = all
+				p.OnQuery(p.Query())
+			})
+	}
 	a.keepCurrent(p, &files)
 	p.SetQuery("")
 	return p
@@ -48,6 +63,7 @@ type omnibar struct {
 	keys   command.Bindings
 	layers settings.Layers
 	repo   api.Repository
+	refs   []api.Ref
 	files  fileIndex
 }
 
@@ -81,18 +97,25 @@ func (o omnibar) suggest(text string) []picker.Item {
 	case !strings.ContainsAny(text, " :"):
 		revision = []picker.Item{{Label: "Open the change of " + text, Detail: "a branch, tag or commit", Choose: subject}}
 	}
+	if slices.ContainsFunc(o.refs, func(ref api.Ref) bool { return ref.Name == text }) &&
+		!slices.ContainsFunc(command.All(), func(c command.Command) bool { return string(c.ID) == text }) {
+		sure, revision = append(sure, revision...), nil
+	}
 	return slices.Concat(sure, o.commands(text), paths, revision)
 }
 
-// hidePassword replaces each character of the credentials in an http URL, whole or still being typed, with a dot.
+// hidePassword replaces each character of a URL's credentials, whole or still being typed, with a dot.
 func hidePassword(text string) string {
 	scheme, rest, ok := strings.Cut(text, "://")
-	authority, _, _ := strings.Cut(rest, "/")
-	start, end := 0, strings.LastIndexByte(authority, '@')
-	if colon := strings.IndexByte(authority, ':'); end < 0 && colon >= 0 && authority == rest && strings.Trim(authority[colon+1:], "0123456789") != "" {
-		start, end = colon+1, len(authority)
-	} else if !strings.HasPrefix(scheme, "http") {
-		start = strings.IndexByte(authority[:max(end, 0)]+":", ':') + 1
+	start, end := strings.IndexByte(rest, ':')+1, strings.LastIndexByte(rest, '@')
+	port, _, _ := strings.Cut(rest[start:], "/")
+	switch {
+	case end < 0 && start > 0 && !strings.Contains(rest[:start], "/") && strings.Trim(port, "0123456789") != "":
+		end = len(rest)
+	case strings.HasPrefix(scheme, "http"):
+		start = 0 // the name is often a token
+	case start == 0:
+		return text
 	}
 	if !ok || end <= start {
 		return text

@@ -102,7 +102,7 @@ func summary(matches int, result api.GrepResult, err error) string {
 	case err != nil:
 		return err.Error()
 	case matches == 0:
-		return "No match"
+		return "No match in any text file"
 	case result.Truncated:
 		return "the first " + phrase.Count(matches, "line")
 	}

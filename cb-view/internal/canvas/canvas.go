@@ -41,6 +41,9 @@ type Cell struct {
 	Style Style
 }
 
+// Blank is a cell that nothing was drawn in.
+var Blank = Cell{Text: " "}
+
 // A Frame is one picture of the whole screen.
 type Frame struct {
 	W, H  int
@@ -56,7 +59,7 @@ func (f *Frame) Reset(w, h int) Region {
 	}
 	f.W, f.H, f.CursorX, f.CursorY = w, h, -1, -1
 	for i := range f.Cells {
-		f.Cells[i] = Cell{Text: " "}
+		f.Cells[i] = Blank
 	}
 	return Region{f, Rect{0, 0, w, h}}
 }

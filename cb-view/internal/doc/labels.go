@@ -31,6 +31,11 @@ func Decode(blob []byte) Content {
 	return c
 }
 
+// Undecoded takes a blob's bytes as they are, as for a binary file.
+func Undecoded(blob []byte) Content {
+	return Content{Lines: text.Split(string(blob)), Encoding: text.Binary}
+}
+
 // IsText reports whether a side is a file's text, as opposed to a link's target or nothing at all.
 func (d *Doc) IsText(side Side) bool {
 	mode := d.NewMode
@@ -38,6 +43,11 @@ func (d *Doc) IsText(side Side) bool {
 		mode = d.OldMode
 	}
 	return (mode == api.ModeFile || mode == api.ModeExecutable) && d.Sides[side].Encoding != text.Binary
+}
+
+// HasLines reports whether the lines shown of a side are ones that a thread can be on.
+func (d *Doc) HasLines(side Side) bool {
+	return d.Sides[side].Encoding != text.Binary && d.NewMode != api.ModeSubmodule && d.OldMode != api.ModeSubmodule
 }
 
 // fileLabels says what can be told without the content.

@@ -40,6 +40,9 @@ func (k *Keymap) Binds(key input.Key) bool {
 	return k.commands[string(key)] != "" || k.prefixes[string(key)]
 }
 
+// Command returns the command that key is by itself, or "".
+func (k *Keymap) Command(key input.Key) command.ID { return k.commands[string(key)] }
+
 // Press takes a key and reports the call that it completes, if any.
 func (k *Keymap) Press(key input.Key) (command.Call, bool) {
 	keys := k.typed + string(key)

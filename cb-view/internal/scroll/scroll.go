@@ -38,8 +38,8 @@ func (l *List) MoveTo(row int) {
 	if l.height > 0 {
 		room := min(margin, (l.height-1)/2)
 		l.Top = min(max(l.Top, l.Cursor+room+1-l.height), l.Cursor-room)
-		l.Scroll(0)
 	}
+	l.Scroll(0)
 }
 
 // Scroll moves the view and leaves the cursor.

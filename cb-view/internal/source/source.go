@@ -23,6 +23,8 @@ type Reading struct {
 	IgnoreWhitespace bool
 	// Insist reads a file that would otherwise get a notice because it is generated or binary.
 	Insist bool
+	// Bytes decodes nothing, so that no encoding can disguise what a program would read.
+	Bytes bool
 }
 
 // Head names the subject's head.
@@ -92,18 +94,18 @@ func (s Source) assemble(ctx context.Context, file api.File, how Reading, compar
 	if notice := doc.FileNotice(file, how.Insist); notice != nil {
 		return doc.Withheld(file, notice)
 	}
-	sides, err := s.sides(ctx, file)
+	sides, err := s.sides(ctx, file, how)
 	if err != nil {
 		return doc.Failed(file, err)
 	}
-	if notice := doc.ContentNotice(file, sides, how.Insist); notice != nil {
+	if notice := doc.ContentNotice(file, sides, how.Insist || how.Bytes); notice != nil {
 		return doc.Withheld(file, notice)
 	}
 	var hunks []api.Hunk
 	onlyWhitespace := false
 	switch {
 	case file.OldBlob == file.NewBlob:
-	case file.OldMode == "" || file.NewMode == "" || file.OldMode == api.ModeSubmodule || file.NewMode == api.ModeSubmodule:
+	case how.Bytes, file.OldMode == "" || file.NewMode == "" || file.OldMode == api.ModeSubmodule || file.NewMode == api.ModeSubmodule:
 		hunks = replacement(sides[doc.Base].Lines.Len(), sides[doc.Head].Lines.Len())
 	default:
 		if hunks, err = compared(); err != nil {
@@ -129,25 +131,25 @@ func replacement(oldLines, newLines int) []api.Hunk {
 	return []api.Hunk{{OldStart: min(oldLines, 1), OldLines: oldLines, NewStart: min(newLines, 1), NewLines: newLines}}
 }
 
-func (s Source) sides(ctx context.Context, file api.File) (sides [2]doc.Content, err error) {
+func (s Source) sides(ctx context.Context, file api.File, how Reading) (sides [2]doc.Content, err error) {
 	if file.OldBlob == file.NewBlob {
-		content, err := s.content(ctx, file.NewMode, file.NewBlob, file.NewSize)
+		content, err := s.content(ctx, file.NewMode, file.NewBlob, file.NewSize, how)
 		return [2]doc.Content{content, content}, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		sides[doc.Head], err = s.content(ctx, file.NewMode, file.NewBlob, file.NewSize)
+		sides[doc.Head], err = s.content(ctx, file.NewMode, file.NewBlob, file.NewSize, how)
 		return err
 	})
 	group.Go(func() (err error) {
-		sides[doc.Base], err = s.content(ctx, file.OldMode, file.OldBlob, file.OldSize)
+		sides[doc.Base], err = s.content(ctx, file.OldMode, file.OldBlob, file.OldSize, how)
 		return err
 	})
 	err = group.Wait()
 	return sides, err
 }
 
-func (s Source) content(ctx context.Context, mode api.Mode, blob string, size int64) (doc.Content, error) {
+func (s Source) content(ctx context.Context, mode api.Mode, blob string, size int64, how Reading) (doc.Content, error) {
 	switch mode {
 	case "":
 		return doc.Decode(nil), nil
@@ -155,5 +157,8 @@ func (s Source) content(ctx context.Context, mode api.Mode, blob string, size in
 		return doc.Decode([]byte("submodule at commit " + blob)), nil
 	}
 	bytes, _, err := api.GitBlob.Collect(ctx, s.Client, api.BlobParams{Repo: s.Subject.Repo.Location, Blob: blob}, int(max(size, 0)))
+	if how.Bytes {
+		return doc.Undecoded(bytes), err
+	}
 	return doc.Decode(bytes), err
 }

@@ -32,6 +32,7 @@ func Open() (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
+	info.Columns, info.Lines = 0, 0 // or tcell would fill a screen of this size before it asks for the real one
 	device, err := tcell.NewDevTty()
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the terminal: %w; run cb from an interactive shell", err)
@@ -128,27 +129,23 @@ func (t *Terminal) Depth() theme.Depth {
 	return theme.Mono
 }
 
-// Show puts a frame on the screen. Only the cells that differ from the last frame go to tcell, which measures each
-// one that it is given.
+// Show puts a frame on the screen and keeps it, leaving the one before in its place to be drawn over. Only the cells
+// that differ go to tcell, which measures each one that it is given.
 func (t *Terminal) Show(frame *canvas.Frame) {
-	if frame.W != t.shown.W || frame.H != t.shown.H {
-		if t.shown.W != 0 {
-			t.screen.Clear()
-		}
-		t.shown.Reset(frame.W, frame.H)
+	fresh := frame.W != t.shown.W || frame.H != t.shown.H
+	if fresh && t.shown.W != 0 {
+		t.screen.Clear()
 	}
 	for i, cell := range frame.Cells {
-		if cell == t.shown.Cells[i] {
+		if cell.Text == "" || fresh && cell == canvas.Blank || !fresh && cell == t.shown.Cells[i] {
 			continue
 		}
-		t.shown.Cells[i] = cell
-		if cell.Text != "" {
-			style := tcell.StyleDefault.Foreground(cell.Style.FG).Background(cell.Style.BG).Attributes(cell.Style.Attr)
-			t.screen.Put(i%frame.W, i/frame.W, cell.Text, style.Underline(cell.Style.Attr&tcell.AttrUnderline != 0))
-		}
+		style := tcell.StyleDefault.Foreground(cell.Style.FG).Background(cell.Style.BG).Attributes(cell.Style.Attr)
+		t.screen.Put(i%frame.W, i/frame.W, cell.Text, style.Underline(cell.Style.Attr&tcell.AttrUnderline != 0))
 	}
 	t.screen.ShowCursor(frame.CursorX, frame.CursorY)
 	t.screen.Show()
+	t.shown, *frame = *frame, t.shown
 }
 
 // Repaint makes the next Show start from nothing, for when something else has written on the screen.
@@ -175,13 +172,19 @@ func (t *Terminal) Suspend() error {
 	})
 }
 
+// ErrLost says that the terminal went while it was lent. Nothing more may be shown.
+var ErrLost = errors.New("the terminal has gone")
+
 // Lend gives the terminal back while use runs.
 func (t *Terminal) Lend(use func() error) error {
 	t.tty.awaitAnswer()
 	if err := t.screen.Suspend(); err != nil {
 		return err
 	}
-	err := errors.Join(use(), t.screen.Resume())
+	err := use()
+	if t.screen.Resume() != nil {
+		return ErrLost
+	}
 	t.Repaint()
 	return err
 }

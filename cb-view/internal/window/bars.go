@@ -109,6 +109,15 @@ func (w *Window) drawStatus(r canvas.Region, t *theme.Theme) {
 	}
 }
 
+// drawLongFailure gives an error the rows that it needs, since its end is what says what to do.
+func (w *Window) drawLongFailure(screen canvas.Region, t *theme.Theme) {
+	if message := w.space.Message; message.Failed && canvas.Width(canvas.Span{Text: message.Text}) > screen.W-2 {
+		r := screen.Below(screen.H - min(len(canvas.Paragraph(message.Text, screen.W-2)), screen.H/2))
+		r.Fill(" ", t.Bar)
+		r.Sub(1, 0, r.W-2, r.H).Paragraph(message.Text, t.Error)
+	}
+}
+
 func (w *Window) position(t *theme.Theme) (spans []canvas.Span) {
 	add := func(style canvas.Style, format string, args ...any) {
 		spans = append(spans, canvas.Span{Text: "   " + fmt.Sprintf(format, args...), Style: style})

@@ -49,7 +49,7 @@ func (w *Window) doAnywhere(call command.Call) bool {
 	case command.Settings:
 		w.fulfil(intent.Settings{})
 	case command.Welcome:
-		w.Welcome()
+		w.showWelcome()
 	case command.Close:
 		w.close()
 	default:
@@ -61,9 +61,7 @@ func (w *Window) doAnywhere(call command.Call) bool {
 // close undoes the most recent of the things that stay on the screen.
 func (w *Window) close() {
 	switch {
-	case !w.space.IsOpen() && w.welcome == nil: // the clone is all there is, and esc never quits
 	case w.space.CancelTransfer():
-		w.space.Say("Cancelled")
 	case !w.space.IsOpen():
 	case w.welcome != nil:
 		w.welcome = nil
@@ -127,6 +125,8 @@ func (w *Window) doNavigation(call command.Call) bool {
 		w.dialog = w.asker().Compare()
 	case command.StopComparing:
 		w.space.StopComparing()
+	case command.Bytes:
+		w.space.ToggleBytes()
 	case command.Fetch:
 		w.space.Fetch(w.prefs.Repository.PrimaryRemote)
 	case command.Reload:

@@ -53,12 +53,13 @@ func (w *Window) Draw(screen canvas.Region, t *theme.Theme) {
 	case w.welcome != nil:
 		w.drawPane(w.welcome, body, t, w.focus)
 	case !w.space.IsOpen() && w.space.Transfer() != "":
-		body.Centred([]canvas.Span{{Text: w.space.Transfer()}}, nil, t.Offer(command.Quit, "cancel"))
+		body.Centred([]canvas.Span{{Text: w.space.Transfer()}}, nil, t.Offer(command.Close, "cancel"))
 	case w.space.IsOpen():
 		w.drawHeader(screen.Row(0), t)
 		dock = w.drawBody(body.Below(w.drawBanner(body, t)), t)
 	}
 	w.drawStatus(screen.Row(screen.H-1), t)
+	w.drawLongFailure(screen, t)
 	switch {
 	case w.composer() != nil:
 		w.dock = dock.Rect
@@ -106,6 +107,8 @@ func (w *Window) drawCode(r canvas.Region, t *theme.Theme) {
 		return
 	case tab.Path != "":
 		note = "Reading " + string(tab.Path) + "…"
+	case w.space.Incomplete():
+		note = "The change could not be read. " + t.Keys.Key(command.Reload) + " tries again"
 	case w.space.Opening():
 		note = "Reading the change…"
 	}

@@ -84,7 +84,7 @@ func (w *Window) comment(id command.ID) {
 		return
 	}
 	anchor := api.Anchor{Kind: api.AnchorFile, Path: pane.Doc().Path}
-	if side, lines := pane.Selection(); id != command.CommentFile && lines.Len() > 0 {
+	if side, lines := pane.Selection(); id != command.CommentFile && lines.Len() > 0 && pane.Doc().HasLines(side) {
 		anchor.Kind, anchor.Side, anchor.Line, anchor.EndLine = api.AnchorLines, side.Name(), lines.Start, lines.End-1
 	}
 	if id == command.Suggest && anchor.Side != api.SideHead {

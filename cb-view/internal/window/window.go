@@ -101,7 +101,7 @@ func (w *Window) Handle(event input.Event) {
 		w.space.Touch()
 	}
 	switch {
-	case key == "ctrl-z" && w.composer() == nil: // there it undoes
+	case w.dialog != nil && w.composer() == nil && key.Text() == "" && w.keys.Command(key) == command.Suspend:
 		w.host.Do(command.Suspend)
 	case isMouse && w.composer() != nil && !w.dock.Contains(m.X, m.Y):
 		if m.Scroll() != 0 { // the code can be read while writing, but not left
@@ -134,6 +134,9 @@ func (w *Window) Update() {
 		w.fulfil(d.Poll())
 	}
 	if !w.space.IsOpen() {
+		if !w.space.Opening() && w.welcome == nil {
+			w.showWelcome()
+		}
 		return
 	}
 	if subject := w.space.Subject.Range(); subject != w.shown {
@@ -170,8 +173,8 @@ func (w *Window) composer() *composer.Composer {
 
 func (w *Window) asker() ask.Asker { return ask.Asker{Run: w.run, Workspace: w.space} }
 
-// Welcome covers the window with the recent repositories.
-func (w *Window) Welcome() {
+// showWelcome covers the window with the recent repositories.
+func (w *Window) showWelcome() {
 	screen, client := &welcome.Pane{}, w.client
 	w.welcome = screen
 	effect.Run(w.run, effect.Job{Key: "recent", Urgent: true},

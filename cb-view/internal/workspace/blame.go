@@ -75,6 +75,8 @@ func (w *Workspace) blame() {
 			if b.blames[place.Side] = append(b.blames[place.Side], runs...); err == nil && b.blameOf(place) == nil {
 				err = errNoBlame
 			}
-			b.blameErr = err
+			if b.blameErr = err; err != nil {
+				w.Fail(err)
+			}
 		})
 }

@@ -44,7 +44,7 @@ func (w *Workspace) listMore() {
 		func(ctx context.Context) (listing, error) { return known.next(ctx, src) },
 		func(more listing, err error) {
 			if err != nil {
-				w.stage, w.incomplete = complete, true
+				w.giveUp()
 				w.Fail(fmt.Errorf("the list of files is incomplete (%s reloads): %w", w.Keys.Key(command.Reload), err))
 				return
 			}
@@ -52,6 +52,9 @@ func (w *Workspace) listMore() {
 			w.listMore()
 		})
 }
+
+// giveUp leaves the listing as it is until the subject is opened again.
+func (w *Workspace) giveUp() { w.stage, w.incomplete = complete, true }
 
 // Incomplete reports whether a part of the listing failed, so that the files shown may not be all.
 func (w *Workspace) Incomplete() bool { return w.incomplete }

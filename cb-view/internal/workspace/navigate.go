@@ -78,8 +78,18 @@ func (w *Workspace) Insist() {
 	w.refresh()
 }
 
+// ToggleBytes shows the current file's bytes with no decoding, or its text again.
+func (w *Workspace) ToggleBytes() {
+	if w.asBytes == w.Tab().Path {
+		w.asBytes = ""
+	} else {
+		w.asBytes = w.Tab().Path
+	}
+	w.refresh()
+}
+
 func (w *Workspace) reading(path api.Path) source.Reading {
-	return source.Reading{IgnoreWhitespace: w.Options.IgnoreWhitespace, Insist: w.shelf.insisted[path]}
+	return source.Reading{IgnoreWhitespace: w.Options.IgnoreWhitespace, Insist: w.shelf.insisted[path], Bytes: w.asBytes == path}
 }
 
 // refresh brings the current tab up to date with the options. The others catch up when they are visited.

@@ -19,7 +19,9 @@ import (
 )
 
 const (
-	openJob = "open"
+	// resolveJob is also the key of a clone, so that asking for anything else cancels that.
+	resolveJob = "resolve"
+	firstJob   = within + "first"
 	// maxSkipped is how many generated files are passed over in search of one to start on.
 	maxSkipped = 20
 )
@@ -42,31 +44,40 @@ type opened struct {
 	start intent.Place
 }
 
+// A resolved is a subject, and what to open to see it as its branches are later.
+type resolved struct {
+	subject   api.Subject
+	following api.OpenParams
+}
+
 // Open replaces the subject, unless the new one cannot be resolved. It calls done when the first file is in its tab.
 func (w *Workspace) Open(opening Opening, done func(error)) {
-	opening.Remember = true
-	client, how := w.client, source.Reading{IgnoreWhitespace: w.Options.IgnoreWhitespace}
-	effect.Stream(w.run, effect.Job{Key: openJob, Urgent: true},
-		func(ctx context.Context, resolved func(api.Subject) error) (opened, error) {
-			subject, err := api.GitOpen.Call(ctx, client, opening.OpenParams)
-			if err == nil && opening.Labels != nil {
-				subject.Base.Label, subject.Head.Label = opening.Labels[0], opening.Labels[1]
-			}
-			if err == nil {
-				err = resolved(subject)
-			}
+	client := w.client
+	w.transfer = ""
+	effect.Run(w.run, effect.Job{Key: resolveJob, Urgent: true},
+		func(ctx context.Context) (resolved, error) { return resolve(ctx, client, opening) },
+		func(r resolved, err error) {
 			if err != nil {
-				return opened{}, err
+				done(err)
+				return
 			}
-			return firstScreen(ctx, source.Source{Client: client, Subject: subject}, opening, how)
-		},
-		func(subject api.Subject) { w.begin(subject, opening) },
+			w.begin(r, opening)
+			w.showFirst(opening, done)
+		})
+}
+
+func (w *Workspace) showFirst(opening Opening, done func(error)) {
+	src, how := w.Source, source.Reading{IgnoreWhitespace: w.Options.IgnoreWhitespace}
+	effect.Run(w.run, effect.Job{Key: firstJob, Urgent: true},
+		func(ctx context.Context) (opened, error) { return firstScreen(ctx, src, opening, how) },
 		func(first opened, err error) {
-			if err == nil && first.files != nil {
+			if err != nil {
+				w.giveUp()
+			} else if first.files != nil {
 				w.listing = first.listing
 			}
-			if err == nil && first.doc != nil {
-				w.Tab().Path = first.doc.Path
+			// The user may have gone to a file of their own meanwhile.
+			if err == nil && first.doc != nil && w.Tab().Path == "" {
 				w.present(w.Tab(), w.shelf.put(first.doc, how), target{Place: first.start})
 				w.refresh() // the repository's own settings may ask for another reading
 			}
@@ -74,11 +85,35 @@ func (w *Workspace) Open(opening Opening, done func(error)) {
 		})
 }
 
+// resolve also names the branch that was only implied, so that the window stays with it when another is checked out.
+func resolve(ctx context.Context, client *wire.Client, opening Opening) (r resolved, err error) {
+	r.following, opening.Remember = opening.OpenParams, true
+	if r.subject, err = api.GitOpen.Call(ctx, client, opening.OpenParams); err != nil {
+		return r, err
+	}
+	base, head := &r.subject.Base, &r.subject.Head
+	if opening.Labels == nil {
+		if opening.Range+opening.Head == "" && !strings.HasPrefix(head.Commit, head.Label) && r.subject.Notice == "" {
+			r.following.Head = head.Label
+		}
+		return r, nil
+	}
+	base.Label, head.Label = opening.Labels[0], opening.Labels[1]
+	r.following = api.OpenParams{Repo: opening.Repo, Range: base.Label + ".." + head.Label}
+	if r.subject.Browsing() {
+		r.following = api.OpenParams{Repo: opening.Repo, Head: head.Label, Browse: true}
+	} else if fork, err := api.GitMergeBase.Call(ctx, client, r.subject.Range()); err == nil && fork.Commit == base.Commit {
+		r.following.Range = base.Label + "..." + head.Label
+	}
+	return r, nil
+}
+
 // begin starts a session. In the same repository, the other tabs stay and are read again when they are visited.
-func (w *Workspace) begin(subject api.Subject, opening Opening) {
+func (w *Workspace) begin(r resolved, opening Opening) {
 	w.run.Cancel(within)
+	subject := r.subject
 	next := &session{
-		Source: source.Source{Client: w.client, Subject: subject}, params: following(subject, opening),
+		Source: source.Source{Client: w.client, Subject: subject}, params: r.following,
 		touched: opening.Start.Path != "",
 		listing: listing{files: changeset.New(nil, nil)}, tabs: []*Tab{{}},
 	}
@@ -91,11 +126,13 @@ func (w *Workspace) begin(subject api.Subject, opening Opening) {
 	}
 	if w.session = next; subject.Notice != "" {
 		w.Say(subject.Notice)
+	} else if subject.Browsing() && strings.Contains(opening.Range, "..") {
+		w.Say(opening.Range + " holds no change")
 	}
 }
 
 // Opening reports whether a subject's first screen is on its way.
-func (w *Workspace) Opening() bool { return w.run.Running(openJob) }
+func (w *Workspace) Opening() bool { return w.run.Running(resolveJob) || w.run.Running(firstJob) }
 
 // Switch opens another subject at its first change, and calls done if that works.
 func (w *Workspace) Switch(to intent.Subject, done func()) {
@@ -141,20 +178,6 @@ func (w *Workspace) StopComparing() {
 
 // Following returns what to open to see the subject as its branches are now.
 func (w *Workspace) Following() api.OpenParams { return w.params }
-
-// following names the branch that was only implied, so that the window stays with it when another is checked out.
-func following(subject api.Subject, opening Opening) api.OpenParams {
-	params, head := opening.OpenParams, subject.Head
-	switch params.Remember = false; {
-	case opening.Labels != nil && subject.Browsing():
-		return api.OpenParams{Repo: params.Repo, Head: head.Label, Browse: true}
-	case opening.Labels != nil:
-		return api.OpenParams{Repo: params.Repo, Range: subject.Base.Label + "..." + head.Label}
-	case params.Range == "" && params.Head == "" && !strings.HasPrefix(head.Commit, head.Label) && subject.Notice == "":
-		params.Head = head.Label
-	}
-	return params
-}
 
 // Reload resolves the subject's branches again and stays in place.
 func (w *Workspace) Reload() {

@@ -10,30 +10,42 @@ import (
 	"code-browser/lib/giturl"
 )
 
-const transferJob = "transfer"
+const fetchJob = "fetch"
 
 // Transfer returns what is being cloned or fetched and how far that has come, or "" if nothing is.
 func (w *Workspace) Transfer() string {
-	if !w.run.Running(transferJob) {
-		return ""
+	switch {
+	case w.run.Running(fetchJob), w.run.Running(resolveJob):
+		return w.transfer
+	case w.IsOpen() && w.Subject.Repo.URL != "" && w.run.Running(firstJob):
+		return "Fetching the change's files…"
 	}
-	return w.transfer
+	return ""
 }
 
 // CancelTransfer ends a clone or a fetch, and reports whether there was one.
 func (w *Workspace) CancelTransfer() bool {
-	running := w.run.Running(transferJob)
-	w.run.Cancel(transferJob)
-	return running
+	if w.Transfer() == "" {
+		return false
+	}
+	if w.Say("Cancelled"); w.run.Running(firstJob) {
+		w.giveUp()
+	}
+	for _, job := range []string{fetchJob, resolveJob, firstJob} {
+		w.run.Cancel(job)
+	}
+	return true
 }
 
 // progress returns the function that shows each step of a transfer.
 func (w *Workspace) progress(what string) func(api.Progress) {
 	w.transfer = what + "…"
 	return func(p api.Progress) {
-		count := phrase.Number(p.Done)
+		count := ""
 		if p.Total > 0 {
 			count = fmt.Sprintf("%d%%", p.Done*100/p.Total)
+		} else if p.Done > 0 {
+			count = phrase.Number(p.Done)
 		}
 		w.transfer = fmt.Sprintf("%s: %s %s  %s", what, p.Phase, count, p.Detail)
 	}
@@ -42,7 +54,7 @@ func (w *Workspace) progress(what string) func(api.Progress) {
 // OpenURL is Open for a repository that may have to be cloned first.
 func (w *Workspace) OpenURL(url giturl.URL, opening Opening, done func(error)) {
 	client, params := w.client, api.CloneParams{URL: url.Reveal(), Access: api.OwnAccess()}
-	effect.Stream(w.run, effect.Job{Key: transferJob, Urgent: true},
+	effect.Stream(w.run, effect.Job{Key: resolveJob, Urgent: true},
 		func(ctx context.Context, send func(api.Progress) error) (api.Clone, error) {
 			return api.GitClone.Call(ctx, client, params, send)
 		},
@@ -59,7 +71,7 @@ func (w *Workspace) OpenURL(url giturl.URL, opening Opening, done func(error)) {
 // Fetch brings the repository's remote branches up to date. The subject stays, and the window then sees it move.
 func (w *Workspace) Fetch(remote string) {
 	client, params := w.client, api.FetchParams{Repo: w.Subject.Repo.Location, Remote: remote, Access: api.OwnAccess()}
-	effect.Stream(w.run, effect.Job{Key: transferJob},
+	effect.Stream(w.run, effect.Job{Key: fetchJob},
 		func(ctx context.Context, send func(api.Progress) error) (api.Fetched, error) {
 			return api.GitFetch.Call(ctx, client, params, send)
 		},

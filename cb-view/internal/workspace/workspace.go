@@ -51,6 +51,7 @@ type session struct {
 	shelf       shelf
 	outlining   [2]*book
 	symbols     *changeset.Symbols
+	asBytes     api.Path
 	readAheadTo api.Path
 
 	tabs    []*Tab
@@ -92,6 +93,9 @@ func (w *Workspace) Fail(err error) { w.Message = Message{Text: err.Error(), Fai
 func (w *Workspace) SetOptions(options Options) {
 	w.Options = options
 	if w.IsOpen() {
+		if b := w.Tab().book; b != nil && !options.Blame {
+			b.blameErr = nil // so that asking again tries again
+		}
 		w.refresh()
 	}
 }
@@ -111,7 +115,7 @@ func (w *Workspace) Untouched() bool { return !w.touched }
 
 // Drawn starts the work that was kept out of a frame's way: the rest of the listing, colours, blame and the next file.
 func (w *Workspace) Drawn() {
-	if !w.IsOpen() || w.run.Running(openJob) {
+	if !w.IsOpen() || w.Opening() {
 		return
 	}
 	w.listMore()

@@ -29,7 +29,7 @@ type notes struct {
 	all     []Note
 	heading []Note
 	under   map[int][]Note // by row
-	pinned  map[int]bool   // the hunks whose removed lines have notes, and so always show
+	pinned  map[int]bool   // the hunks whose removed lines always show, as when they have notes
 	laidOut map[int][]noteLine
 }
 
@@ -59,6 +59,11 @@ func (p *Pane) anchorOf(n Note) (doc.Side, doc.Range) {
 // pinLines makes sure that the lines with notes will have rows, and returns those that must stay out of folds.
 func (p *Pane) pinLines() (keep []doc.Range) {
 	p.pinned = map[int]bool{}
+	// The last line can bear only one hunk's mark, so a second hunk after it shows its lines.
+	above, marked := p.doc.DroppedBefore(p.doc.Len(doc.Head))
+	if below, ok := p.doc.DroppedBefore(p.doc.Len(doc.Head) + 1); ok && marked && below != above {
+		p.pinned[below] = true
+	}
 	for _, n := range p.all {
 		side, lines := p.anchorOf(n)
 		if lines.Len() > 0 && side == doc.Base {

@@ -68,6 +68,13 @@ func TestViews(t *testing.T) {
 	}
 }
 
+func TestRemovalsOnBothSidesOfTheLastLineAreBothSeen(t *testing.T) {
+	d := sample.Doc(" first", "-above", " last", "-below")
+	if got := draw(code.New(d, code.Options{TabWidth: 4}), 30, 6).String(); !strings.Contains(got, "2 ▔ last\n   4 − below") {
+		t.Errorf("the screen is\n%s", got)
+	}
+}
+
 func drawOptions(t *rapid.T) code.Options {
 	flag := func(name string) bool { return rapid.Bool().Draw(t, name) }
 	return code.Options{
@@ -141,8 +148,7 @@ func TestSteppingVisitsEveryChangeAndThenLeaves(t *testing.T) {
 			if asked, _ := p.Do(command.Call{ID: command.NextChange}); asked == (intent.Cross{}) {
 				break
 			}
-			// Removals on both sides of the last line share its row.
-			if step := p.Change() - before; step != 1 && (step != 2 || p.Change() != len(d.Hunks)) {
+			if p.Change() != before+1 {
 				t.Fatalf("went from change %d to %d", before, p.Change())
 			}
 		}

@@ -135,7 +135,11 @@ func (p *Picker) Handle(event input.Event) intent.Intent {
 func (p *Picker) Draw(screen canvas.Region, t *theme.Theme) {
 	const chrome = 6 // borders, the query, two rules and the footer
 	width, top := min(screen.W-4, maxWidth), min(screen.H/8, 4)
-	rows := max(min(len(p.items), maxRows, screen.H-top-1-chrome), 1)
+	rows := len(p.items)
+	if rows == 0 {
+		rows = len(canvas.Paragraph(p.Note, width-4))
+	}
+	rows = max(min(rows, maxRows, screen.H-top-1-chrome), 1)
 	box := screen.Sub((screen.W-width)/2, top, width, rows+chrome)
 	inside := box.Box(p.Title, t.Faint, t.Key)
 	box.Rule(2, "├", "┤", t.Faint)
@@ -154,7 +158,12 @@ func (p *Picker) Draw(screen canvas.Region, t *theme.Theme) {
 		if i == p.list.Cursor {
 			line.Fill(" ", t.Chosen)
 		}
-		p.items[i].draw(line.Sub(1, 0, line.W-2, 1), t, labelWidth)
+		// Only the chosen row lets a long label push its detail along.
+		width := labelWidth
+		if i == p.list.Cursor || p.items[i].Detail == "" {
+			width = max(width, canvas.Width(canvas.Span{Text: p.items[i].Label}))
+		}
+		p.items[i].draw(line.Sub(1, 0, line.W-2, 1), t, width)
 	}
 
 	var hints []canvas.Span
@@ -163,14 +172,13 @@ func (p *Picker) Draw(screen canvas.Region, t *theme.Theme) {
 	}
 	footer, note := inside.Sub(1, inside.H-1, inside.W-2, 1), canvas.Span{Text: p.Note, Style: t.Muted}
 	if len(p.items) == 0 {
-		list.Sub(1, 0, list.W-2, 1).Fit(note)
+		list.Sub(1, 0, list.W-2, list.H).Paragraph(note.Text, note.Style)
 	} else {
 		footer = footer.Right(note)
 	}
 	footer.Spans(0, hints...)
 }
 
-// draw starts the detail after labelWidth cells, or after the label if that is longer.
 func (item Item) draw(r canvas.Region, t *theme.Theme, labelWidth int) {
 	if item.Status != "" {
 		r = r.From(r.Spans(0, t.Status(item.Status)) + 1)
@@ -182,9 +190,9 @@ func (item Item) draw(r canvas.Region, t *theme.Theme, labelWidth int) {
 	}
 	label := canvas.Marked(item.Label, item.Hits, canvas.Style{}, t.Hit)
 	if item.Path {
-		r.FitEnd(label...)
+		r.Sub(0, 0, labelWidth, 1).FitEnd(label...)
 	} else {
-		r.Fit(label...)
+		r.Sub(0, 0, labelWidth, 1).Fit(label...)
 	}
-	r.From(max(labelWidth, canvas.Width(label...)) + 2).Fit(canvas.Span{Text: item.Detail, Style: t.Muted})
+	r.From(labelWidth + 2).Fit(canvas.Span{Text: item.Detail, Style: t.Muted})
 }
