@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -63,17 +62,13 @@ func runHighlight(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return cli.Usagef("%w", err)
 	}
-	repo, err := filepath.Abs(cmd.Flag("repo").Value.String())
-	if err != nil {
-		return err
-	}
-	p, err := cli.Profile(cmd)
+	repo, p, err := target(cmd)
 	if err != nil {
 		return err
 	}
 	session := launch.Connect(p, api.Lease{Kind: "command", Title: "cb-intel highlight"})
 	defer session.Close()
-	file := api.ShowParams{RevParams: api.RevParams{Repo: api.Path(repo), Rev: args[0]}, Path: path}
+	file := api.ShowParams{RevParams: api.RevParams{Repo: repo, Rev: args[0]}, Path: path}
 	lines, rows, err := colour(cmd.Context(), session.Client(), file)
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
 	"code-browser/lib/build"
+	"code-browser/lib/cli"
 	"code-browser/lib/profile"
 	"code-browser/lib/service"
 	"code-browser/lib/wire"
@@ -42,6 +43,16 @@ defined and used, and the colours of its syntax. It reads files through cb-git, 
 	return root
 }
 
+// target returns the repository and the profile that a command line selects.
+func target(cmd *cobra.Command) (api.Path, profile.Profile, error) {
+	repo, err := filepath.Abs(cmd.Flag("repo").Value.String())
+	if err != nil {
+		return "", profile.Profile{}, err
+	}
+	p, err := cli.Profile(cmd)
+	return api.Path(repo), p, err
+}
+
 func serve(p profile.Profile, server *wire.Server) (shutdown func(), err error) {
 	debug.SetGCPercent(gcPercent)
 	client := &wire.Client{Dial: p.Dial}
@@ -50,14 +61,18 @@ func serve(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 		_, err := api.GitBlob.Call(ctx, client, params, &blob)
 		return blob.content.Bytes(), err
 	}
-	workers := worker.NewPool(runtime.GOMAXPROCS(0), func() (*exec.Cmd, error) {
-		program, err := build.Sibling(worker.Program)
-		return exec.Command(program), err
-	})
-	structures := structure.New(client, workers, filepath.Join(p.Cache, "structure"))
+	structures := structure.New(client, worker.NewPool(runtime.GOMAXPROCS(0), workerCommand), filepath.Join(p.Cache, "structure"))
 	structures.Register(server)
 	api.IntelHighlight.Handle(server, highlight.New(fetch, structures.Colours, restart).Highlight)
 	return structures.Close, nil
+}
+
+// workerCommand passes on CB_HOME alone, by which the processes of one instance can be told from another's.
+func workerCommand() (*exec.Cmd, error) {
+	program, err := build.Sibling(worker.Program)
+	cmd := exec.Command(program)
+	cmd.Env = []string{"CB_HOME=" + os.Getenv("CB_HOME")}
+	return cmd, err
 }
 
 // restart frees the core that a lexer has taken. The supervisor starts a new process for the next call.

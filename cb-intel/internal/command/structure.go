@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,11 +34,7 @@ type session struct {
 func withSession(cmd *cobra.Command, run func(s session, args []string) error) *cobra.Command {
 	cli.JSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		repo, err := filepath.Abs(cmd.Flag("repo").Value.String())
-		if err != nil {
-			return err
-		}
-		p, err := cli.Profile(cmd)
+		repo, p, err := target(cmd)
 		if err != nil {
 			return err
 		}
@@ -47,7 +42,7 @@ func withSession(cmd *cobra.Command, run func(s session, args []string) error) *
 		ctx, release := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer release()
 		signal.Ignore(syscall.SIGPIPE)
-		s := session{ctx, cmd, &wire.Client{Dial: p.Dial}, api.Path(repo)}
+		s := session{ctx, cmd, &wire.Client{Dial: p.Dial}, repo}
 		if status, err := api.Status.Call(ctx, s.client, wire.None{}); err != nil || status.Build != build.ID {
 			var stop func()
 			if s.client, stop, err = alone.Start(p, serve); err != nil {

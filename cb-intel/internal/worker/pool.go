@@ -190,7 +190,7 @@ type process struct {
 // processor, Go's runtime would hand that to another thread during every parse.
 var tuning = []string{"GOMAXPROCS=2", "GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=65535"}
 
-// start gives the worker its two pipes and nothing else: not the environment, and not the log.
+// start gives the worker its two pipes and nothing else: not the log, and of the environment only what cmd names.
 func start(cmd *exec.Cmd) (*process, error) {
 	cmd.Dir, cmd.Env = "/", append(cmd.Env, tuning...)
 	var out io.Reader
