@@ -72,8 +72,9 @@ func (b *bench) bareParser(c change, changes []api.Change) func() float64 {
 			}
 		}
 	}
+	niced := append([]string{"-n", "10", program}, files...) // as cb-intel is, so that a busy machine slows both alike
 	return func() float64 {
-		took, err := strconv.ParseFloat(strings.TrimSpace(b.home.Output(program, files...)), 64)
+		took, err := strconv.ParseFloat(strings.TrimSpace(b.home.Output("nice", niced...)), 64)
 		b.check(err)
 		return took
 	}

@@ -22,6 +22,9 @@ const ParseLimit = 2 * time.Second
 // maxKept is the largest blob after which a worker is used again. The C library holds on to the memory of a tree.
 const maxKept = 256 << 10
 
+// maxLean is the most jobs after which a worker may wait long for another. By then it is twice the size of a new one.
+const maxLean = 20
+
 // A Failure is what one job did to its worker, or why the worker refused it. Other jobs are not affected.
 type Failure string
 
@@ -31,7 +34,7 @@ func (f Failure) Error() string { return string(f) }
 type Pool struct {
 	command func() (*exec.Cmd, error)
 	slots   chan struct{}
-	// A worker is killed after patience on one job. One that is idle lasts for linger, unless it is the only one.
+	// A worker is killed after patience on one job. One that is idle lasts for linger, unless it is lean and alone.
 	patience, linger, lastLinger time.Duration
 
 	mu     sync.Mutex
@@ -95,7 +98,7 @@ func (t *Turn) Do(ctx context.Context, job Job, answer codec.Value) ([]byte, err
 				return nil, fmt.Errorf("cannot start the parser: %w", err)
 			}
 		}
-		w, reused := t.worker, t.worker.used
+		w, reused := t.worker, t.worker.jobs > 0
 		limited, cancel := context.WithTimeout(ctx, t.pool.patience)
 		spared := context.AfterFunc(limited, w.kill)
 		refusal, encoded, err := w.exchange(job)
@@ -160,7 +163,7 @@ func (p *Pool) keep(w *process) {
 		return
 	}
 	lifetime := p.linger
-	if len(p.idle) == 0 {
+	if len(p.idle) == 0 && w.jobs <= maxLean {
 		lifetime = p.lastLinger
 	}
 	p.idle, w.expiry = append(p.idle, w), time.AfterFunc(lifetime, func() { p.expire(w) })
@@ -183,7 +186,7 @@ type process struct {
 	in     *bufio.Writer
 	out    *bufio.Reader
 	expiry *time.Timer
-	used   bool
+	jobs   int // how many it has been given
 }
 
 // tuning suits a process with one busy thread that spends its time in C, making and freeing small nodes. With a single
@@ -208,7 +211,7 @@ func start(cmd *exec.Cmd) (*process, error) {
 }
 
 func (w *process) exchange(job Job) (refusal, answer []byte, err error) {
-	w.used = true
+	w.jobs++
 	if err := writeFrames(w.in, codec.Encode(&job), job.Blob); err != nil {
 		return nil, nil, err
 	}
