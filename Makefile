@@ -3,7 +3,7 @@ REPO     ?= .
 BIN      ?= $(CURDIR)/bin
 FUZZTIME ?= 10s
 
-PROGRAMS := cb cb-git cb-intel cb-store cb-view
+PROGRAMS := cb cb-egress cb-git cb-intel cb-store cb-view
 INSTALLS := $(PROGRAMS) cb-parse
 MODULES  := lib $(PROGRAMS) e2e
 PACKAGES := $(MODULES:%=./%/...)

@@ -19,6 +19,7 @@ var groups = []struct {
 	{"changed", (*bench).changed},
 	{"reviews", (*bench).reviews},
 	{"structure", (*bench).structure},
+	{"egress", (*bench).egress},
 }
 
 func groupNames() (names []string) {

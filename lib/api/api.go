@@ -12,4 +12,4 @@ const (
 )
 
 // Services lists what the supervisor starts on demand.
-func Services() []string { return []string{ServiceGit, ServiceIntel, ServiceStore} }
+func Services() []string { return []string{ServiceGit, ServiceIntel, ServiceStore, ServiceEgress} }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"code-browser/lib/egress"
 )
 
 const (
@@ -41,6 +43,7 @@ type Row struct {
 func (l Layers) Resolve() Settings {
 	r := l.resolve()
 	s := Settings{Problems: r.problems}
+	s.Egress.Credentials = r.credentials
 	for _, row := range r.rows {
 		switch {
 		case row.Kind != Bindings:
@@ -92,6 +95,8 @@ type resolution struct {
 	anyCommand bool
 	applied    int
 	reported   map[string]int // by file
+
+	credentials []egress.Credential
 }
 
 func (l Layers) resolve() *resolution {
@@ -104,9 +109,13 @@ func (l Layers) resolve() *resolution {
 	}
 
 	r.open(l.User)
+	r.readCredentials(l.User)
 	var own []entry
 	here := locationMatcher(l.Location)
 	for _, e := range l.User.entries {
+		if e.isCredential() {
+			continue
+		}
 		if e.path[0] != reposTable || len(e.path) < 3 {
 			r.apply(l.User, User, e)
 			continue
@@ -202,7 +211,7 @@ func (r *resolution) vet(f File, scope Scope, e entry) (row *Row, text string, o
 		problem.Ignored, problem.Message = ignored, message
 		r.report(problem)
 	}
-	if scope == Repo && (e.path[0] == keysSection || e.path[0] == reposTable) {
+	if scope == Repo && (e.path[0] == keysSection || e.path[0] == reposTable || e.isCredential()) {
 		refuse(true, fmt.Sprintf("%.100s is ignored: only the user may set it", problem.Key))
 		return nil, "", false
 	}
@@ -231,6 +240,8 @@ func (k Key) allows(scope Scope) error {
 		return nil
 	case scope == Repo:
 		return fmt.Errorf("%s is ignored: only the user may set it", k.Name)
+	case scope == UserRepo:
+		return fmt.Errorf("%s holds for every repository; set it without -C, or under [%s]", k.Name, k.Section())
 	}
 	return fmt.Errorf(`%s belongs to one repository; set it with cb config set -C REPO, or under [repos."<location>".%s]`, k.Name, k.Section())
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -173,7 +174,7 @@ func TestBindings(t *testing.T) {
 
 func TestThePageForEveryRepositoryLeavesOutThisOne(t *testing.T) {
 	layers := layersOf("view.tab_width = 2", "view.tab_width = 8")
-	for scope, want := range map[Scope]string{User: "view keys sandbox 2", UserRepo: "view keys repository sandbox 8"} {
+	for scope, want := range map[Scope]string{User: "view keys sandbox egress 2", UserRepo: "view keys repository sandbox 8"} {
 		got, page := "", layers.Sections(scope)
 		for _, section := range page {
 			got += section.Name + " "
@@ -191,7 +192,7 @@ func TestTheManualListsEveryKey(t *testing.T) {
 	table.WriteString("\n| key | values | default | set in | meaning |\n|---|---|---|---|---|\n")
 	for _, key := range Schema() {
 		where := strings.ReplaceAll(strings.Trim(fmt.Sprint(key.Scopes), "[]"), " ", ", ")
-		if key.Strictest != "" {
+		if key.Strictest != "" && slices.Contains(key.Scopes, Repo) {
 			where += " (only to " + key.Strictest + ")"
 		}
 		if key.Lockable {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"code-browser/lib/egress"
 )
 
 // maxText bounds a value that is free text, in bytes.
@@ -21,6 +23,8 @@ const (
 	Choice   Kind = "choice"
 	Name     Kind = "name" // of a remote or a branch; may be empty
 	Bindings Kind = "keys"
+	List     Kind = "list"
+	Proxy    Kind = "proxy"
 )
 
 // A Key describes one setting.
@@ -44,6 +48,8 @@ type Key struct {
 
 	// store puts a value that check has returned in its field.
 	store func(*Values, string)
+	// spell checks one item of a List.
+	spell func(string) (string, error)
 }
 
 // The sections, in the order of the page. The keys of "keys" are the caller's commands.
@@ -52,10 +58,12 @@ var sections = []Section{
 	{Name: keysSection, Title: "Keys"},
 	{Name: "repository", Title: "Repository"},
 	{Name: "sandbox", Title: "Sandbox"},
+	{Name: "egress", Title: "Egress"},
 }
 
 var (
 	userOnly      = []Scope{User, UserRepo}
+	machineWide   = []Scope{User}
 	perRepository = []Scope{UserRepo}
 	anywhere      = []Scope{User, UserRepo, Repo}
 )
@@ -115,6 +123,31 @@ var schema = []Key{
 		Name: "sandbox.auto_start", Default: "true", Scopes: anywhere, Lockable: true, Strictest: "false",
 		Help: "Allow a sandbox to start unasked; this version of cb starts none",
 	}.boolean(func(v *Values) *bool { return &v.Sandbox.AutoStart }),
+
+	Key{
+		Name: "egress.mode", Default: "enforce", Scopes: machineWide, Strictest: "enforce",
+		Help: "What the proxy does with a host that is not listed: refuse it, report it or allow it",
+	}.choice(func(v *Values) *string { return &v.Egress.Mode }, egress.Modes()...),
+	Key{
+		Name: "egress.allow", Default: empty, Scopes: machineWide, Strictest: empty,
+		Help: "The hosts to allow, each NAME or *.SUFFIX, with :PORT unless it is 80 or 443",
+	}.list(func(v *Values) *[]string { return &v.Egress.Allow }, spelledBy(egress.ParseRule)),
+	Key{
+		Name: "egress.allow_private", Default: empty, Scopes: machineWide, Strictest: empty,
+		Help: "Each HOST:PORT to allow even at a private address",
+	}.list(func(v *Values) *[]string { return &v.Egress.AllowPrivate }, spelledBy(egress.ParsePrivate)),
+	Key{
+		Name: "egress.presets", Default: "containers, devcontainers, github, packages", Scopes: machineWide, Strictest: empty,
+		Help: "The groups of hosts to allow; cb-egress on its own ignores the default",
+	}.list(func(v *Values) *[]string { return &v.Egress.Presets }, spellPreset),
+	Key{
+		Name: "egress.parent", Default: empty, Scopes: machineWide, Strictest: empty,
+		Help: "The proxy through which public hosts are reached",
+	}.proxy(func(v *Values) *string { return &v.Egress.Parent }),
+	Key{
+		Name: "egress.parent_resolves", Default: "false", Scopes: machineWide, Strictest: "false",
+		Help: "Give the parent names, and trust it to refuse private addresses",
+	}.boolean(func(v *Values) *bool { return &v.Egress.ParentResolves }),
 }
 
 // Schema returns every key but the bindings.
@@ -157,6 +190,10 @@ func (k Key) Takes() string {
 		return "a name"
 	case Bindings:
 		return "a key or a list of keys"
+	case List:
+		return "a list"
+	case Proxy:
+		return "an http URL or none"
 	}
 	last := len(k.Choices) - 1
 	return strings.Join(k.Choices[:last], ", ") + " or " + k.Choices[last]
@@ -170,7 +207,12 @@ func (k Key) check(v value) (string, error) {
 		return checkBindings([]string{v.text})
 	case k.Kind == Bindings && v.shape == list:
 		return checkBindings(v.items)
+	case k.Kind == List && v.shape != other:
+		return k.checkList(v)
 	case v.shape != scalar:
+	case k.Kind == Proxy:
+		_, err := egress.ParseParent(text)
+		return text, err
 	case k.Kind == Int:
 		if n, err := strconv.Atoi(text); err == nil && n >= k.Min && n <= k.Max {
 			return strconv.Itoa(n), nil
@@ -211,6 +253,8 @@ func (k Key) literal(text string) string {
 	switch k.Kind {
 	case Bool, Int:
 		return text
+	case List:
+		return listLiteral(text)
 	case Bindings:
 		keys := splitBindings(text)
 		for i, key := range keys {

@@ -22,6 +22,7 @@ type Values struct {
 	Keys       map[string][]string
 	Repository Repository
 	Sandbox    Sandbox
+	Egress     Egress
 }
 
 // View is how a window looks when it opens.

@@ -1,0 +1,120 @@
+// Package command is cb-egress's command line, and its service.
+package command
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"code-browser/cb-egress/internal/authority"
+	"code-browser/cb-egress/internal/config"
+	"code-browser/cb-egress/internal/dial"
+	"code-browser/cb-egress/internal/discover"
+	"code-browser/cb-egress/internal/proxy"
+	"code-browser/lib/api"
+	"code-browser/lib/cli"
+	"code-browser/lib/egress"
+	"code-browser/lib/profile"
+	"code-browser/lib/safetext"
+	"code-browser/lib/service"
+	"code-browser/lib/settings"
+)
+
+// Root returns the cb-egress command.
+func Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "cb-egress",
+		Short: "An HTTP proxy that reaches only the hosts you allow",
+		Long: `cb-egress is an HTTP proxy for a sandbox, a container, a CI job or a coding agent. It reaches only the hosts that you
+allow, and only at public addresses. It logs every decision, and can add credentials that the client never sees.`,
+		Example: `  cb-egress serve --allow api.corp.example --preset github
+  cb-egress check files.corp.example --allow '*.corp.example'
+  cb-egress learn --config egress.toml --save -- make test`,
+	}
+	cli.JSONFlag(root)
+	root.AddCommand(serveCommand(), checkCommand(), learnCommand(), presetsCommand(), caCommand(), watchCommand(), service.Command(serveForCB))
+	return root
+}
+
+// policyFlags are shared by the commands that need rules.
+type policyFlags struct {
+	values settings.Egress
+	config string
+}
+
+func addPolicyFlags(cmd *cobra.Command) *policyFlags {
+	f, flags := new(policyFlags), cmd.Flags()
+	flags.StringSliceVar(&f.values.Allow, "allow", nil, "allow `HOST`: NAME or *.SUFFIX, with :PORT unless it is 80 or 443")
+	flags.StringSliceVar(&f.values.AllowPrivate, "allow-private", nil, "allow `HOST:PORT` even at a private address")
+	flags.StringSliceVar(&f.values.Presets, "preset", nil, "allow a `GROUP` of hosts: "+strings.Join(egress.Presets(), ", "))
+	flags.StringVar(&f.values.Mode, "mode", "", "treat other hosts by `MODE`: enforce (the default), monitor or allow-all")
+	flags.StringVar(&f.values.Parent, "parent", "", "reach public hosts through the proxy at `URL`")
+	flags.BoolVar(&f.values.ParentResolves, "parent-resolves", false, "give the parent names, and trust it to refuse private addresses")
+	flags.StringVar(&f.config, "config", "", "read the rules from `FILE` instead of cb's settings")
+	for name, choices := range map[string][]string{"mode": egress.Modes(), "preset": egress.Presets()} {
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+	return f
+}
+
+// source works without a home directory if it has a file, as in a bare container.
+func (f *policyFlags) source(cmd *cobra.Command) (config.Source, error) {
+	if _, err := config.Parse(f.values); err != nil {
+		return config.Source{}, cli.Usagef("%w", err)
+	}
+	source := config.Source{Path: f.config, Dedicated: f.config != "", Flags: f.values, Packages: packages()}
+	if source.Dedicated {
+		return source, nil
+	}
+	p, err := cli.Profile(cmd)
+	source.Path = p.Config
+	return source, err
+}
+
+func (f *policyFlags) rules(cmd *cobra.Command) (proxy.Rules, error) {
+	source, err := f.source(cmd)
+	if err != nil {
+		return proxy.Rules{}, err
+	}
+	rules, _, err := source.Load()
+	return rules, err
+}
+
+// packages asks the package managers once, and only if their preset is used.
+func packages() func() []egress.Rule {
+	return sync.OnceValue(func() (rules []egress.Rule) {
+		for _, registry := range discover.Registries(context.Background()) {
+			if rule, ok := registry.Rule(); ok {
+				rules = append(rules, rule)
+			}
+		}
+		return rules
+	})
+}
+
+func authorityOf(find func() (profile.Profile, error)) *authority.Authority {
+	return authority.New(func() (string, error) {
+		p, err := find()
+		return filepath.Join(p.Data, "egress"), err
+	})
+}
+
+func newProxy(cmd *cobra.Command, limits proxy.Limits, record func(api.EgressEvent)) *proxy.Proxy {
+	return proxyFor(func() (profile.Profile, error) { return cli.Profile(cmd) }, limits, record)
+}
+
+func proxyFor(find func() (profile.Profile, error), limits proxy.Limits, record func(api.EgressEvent)) *proxy.Proxy {
+	log.SetOutput(io.Discard) // where net/http quotes stray bytes from servers, which may hold a secret
+	return proxy.New(proxy.Options{Limits: limits, Network: new(dial.System), Authority: authorityOf(find), Record: record})
+}
+
+func note(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, "cb-egress:", safetext.Line(fmt.Sprintf(format, args...)))
+}

@@ -1,0 +1,76 @@
+// Package control opens the proxy's sockets, and answers its methods on the wire.
+package control
+
+import (
+	"context"
+	"path/filepath"
+
+	"code-browser/cb-egress/internal/journal"
+	"code-browser/cb-egress/internal/proxy"
+	"code-browser/lib/api"
+	"code-browser/lib/egress"
+	"code-browser/lib/wire"
+)
+
+// Register makes a server answer for a proxy and its journal. Whoever can call it has the user's rights.
+func Register(server *wire.Server, p *proxy.Proxy, j *journal.Journal) {
+	m := methods{p, j}
+	api.EgressCheck.Handle(server, m.check)
+	api.EgressWatch.Handle(server, m.watch)
+	api.EgressListen.Handle(server, m.listen)
+	api.EgressGrant.Handle(server, m.grant)
+}
+
+type methods struct {
+	proxy   *proxy.Proxy
+	journal *journal.Journal
+}
+
+func (m methods) check(_ context.Context, params api.EgressCheckParams) (egress.Decision, error) {
+	target, err := egress.ParseTarget(params.Target, egress.HTTPS)
+	if err != nil {
+		return egress.Decision{}, wire.Errorf(wire.Invalid, "%v", err)
+	}
+	return m.proxy.Decide(target), nil
+}
+
+func (m methods) watch(ctx context.Context, params api.EgressWatchParams, send func(api.EgressEvent) error) (wire.None, error) {
+	return wire.None{}, m.journal.Watch(ctx, params.Client, send)
+}
+
+func (m methods) listen(ctx context.Context, params api.EgressListenParams, send func(wire.None) error) (wire.None, error) {
+	if params.Client == "" || !filepath.IsAbs(string(params.Socket)) {
+		return wire.None{}, wire.Errorf(wire.Invalid, "egress.listen needs a client's name and the absolute path of a socket")
+	}
+	listener, err := ListenUnix(string(params.Socket))
+	if err != nil {
+		return wire.None{}, wire.Errorf(wire.Conflict, "%v", err)
+	}
+	defer listener.Close()
+	if err := send(wire.None{}); err != nil {
+		return wire.None{}, err
+	}
+	return wire.None{}, m.proxy.Serve(ctx, proxy.Door{Listener: listener, Client: params.Client})
+}
+
+func (m methods) grant(ctx context.Context, params api.EgressGrantParams, send func(api.EgressGranted) error) (wire.None, error) {
+	credential, err := params.Credential.Checked()
+	if err != nil {
+		return wire.None{}, wire.Errorf(wire.Invalid, "credential %.60q: %v", credential.Name, err)
+	}
+	if !credential.Expires.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, credential.Expires)
+		defer cancel()
+	}
+	revoke := m.proxy.Grant(params.Client, credential)
+	defer revoke()
+	root, err := m.proxy.Root(params.Client)
+	if err == nil {
+		err = send(api.EgressGranted{CA: string(root)})
+	}
+	if err == nil {
+		<-ctx.Done()
+	}
+	return wire.None{}, err
+}

@@ -1,0 +1,145 @@
+// Package discover asks the user's package managers which registries they are set to use, so that mirrors just work.
+package discover
+
+import (
+	"context"
+	"io"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"code-browser/lib/egress"
+)
+
+const (
+	timeout = 10 * time.Second
+	// maxOutput bounds what is read of one answer, in bytes.
+	maxOutput = 1 << 20
+)
+
+// A question is a command that prints URLs without using the network.
+type question struct {
+	argv []string
+	// after is what comes before the URLs on each line that counts.
+	after string
+}
+
+var questions = []question{
+	{argv: []string{"apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"}},
+	{argv: []string{"gem", "sources", "--list"}},
+	{argv: []string{"go", "env", "GOPROXY"}},
+	{argv: []string{"npm", "config", "get", "registry"}},
+	{argv: []string{"npm", "config", "list"}, after: ":registry = "},
+	// Only pip's help has the index in force when that is the built-in one.
+	{argv: []string{"pip3", "install", "--help"}, after: "Package Index (default"},
+	{argv: []string{"pip3", "config", "list"}, after: "extra-index-url="},
+}
+
+// A Registry is a host that a package manager would use.
+type Registry struct {
+	Manager string
+	Target  egress.Target
+}
+
+// Registries asks each manager that is installed. One that fails or is slow adds nothing.
+func Registries(ctx context.Context) []Registry {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	cwd, _ := os.Getwd() // with none, there is no repository to keep out
+	path := outside(os.Getenv("PATH"), repositoryOf(cwd))
+	answers := make([][]Registry, len(questions))
+	var asking sync.WaitGroup
+	for i, q := range questions {
+		asking.Go(func() { answers[i] = q.parse(ask(ctx, q.argv, path)) })
+	}
+	asking.Wait()
+	var all []Registry
+	for _, registry := range slices.Concat(answers...) {
+		if !slices.Contains(all, registry) {
+			all = append(all, registry)
+		}
+	}
+	return all
+}
+
+// Rule reports false for a registry that is known only by its address. One with a private name still needs its exception.
+func (r Registry) Rule() (egress.Rule, bool) {
+	_, literal := r.Target.Addr()
+	return egress.RuleFor(r.Target), !literal
+}
+
+// ask runs a manager at the root, where no repository's configuration is in reach.
+func ask(ctx context.Context, argv, path []string) string {
+	for _, dir := range path {
+		program, err := exec.LookPath(filepath.Join(dir, argv[0]))
+		if err != nil {
+			continue
+		}
+		cmd := exec.CommandContext(ctx, program, argv[1:]...)
+		cmd.Dir, cmd.Env = "/", environment(os.Environ(), path)
+		out, err := cmd.StdoutPipe()
+		if err != nil || cmd.Start() != nil {
+			return ""
+		}
+		defer context.AfterFunc(ctx, func() { out.Close() })()
+		answer, _ := io.ReadAll(io.LimitReader(out, maxOutput))
+		if out.Close(); cmd.Wait() != nil {
+			return ""
+		}
+		return string(answer)
+	}
+	return ""
+}
+
+// environment keeps managers off the network. Under npm run, the npm_ variables carry a repository's configuration.
+func environment(env, path []string) []string {
+	if slices.ContainsFunc(env, func(v string) bool { return strings.HasPrefix(v, "npm_execpath=") }) {
+		env = slices.DeleteFunc(env, func(v string) bool { return strings.HasPrefix(v, "npm_") })
+	}
+	return append(env, "PATH="+strings.Join(path, ":"), "PWD=/", "COLUMNS=1000", "LC_ALL=C", "GOTOOLCHAIN=local", "GOWORK=off",
+		"npm_config_update_notifier=false", "COREPACK_ENABLE_NETWORK=0", "PIP_DISABLE_PIP_VERSION_CHECK=1")
+}
+
+// repositoryOf returns the top of the outermost working tree that holds dir. A home under version control is not one.
+func repositoryOf(dir string) (top string) {
+	for ; dir != filepath.Dir(dir) && dir != os.Getenv("HOME"); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			top = dir
+		}
+	}
+	return top
+}
+
+// outside returns the directories of a PATH that a repository cannot have filled.
+func outside(path, repository string) []string {
+	return slices.DeleteFunc(filepath.SplitList(path), func(dir string) bool {
+		return !filepath.IsAbs(dir) || repository != "" && strings.HasPrefix(filepath.Clean(dir)+"/", repository+"/")
+	})
+}
+
+func (q question) parse(answer string) (found []Registry) {
+	for line := range strings.Lines(strings.ReplaceAll(answer, `\n`, " ")) {
+		_, rest, _ := strings.Cut(line, q.after)
+		for word := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`,|"'()`, r) }) {
+			if target, ok := targetOf(word); ok {
+				found = append(found, Registry{q.argv[0], target})
+			}
+		}
+	}
+	return found
+}
+
+func targetOf(word string) (egress.Target, bool) {
+	u, err := url.Parse(word)
+	if err != nil {
+		return egress.Target{}, false
+	}
+	port, known := map[string]uint16{"http": egress.HTTP, "https": egress.HTTPS}[u.Scheme]
+	target, err := egress.ParseTarget(u.Host, port)
+	return target, known && err == nil
+}

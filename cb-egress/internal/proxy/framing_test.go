@@ -1,0 +1,155 @@
+package proxy
+
+import (
+	"crypto/rand"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"code-browser/cb-egress/internal/relay"
+	"code-browser/lib/api"
+)
+
+func TestAmbiguousLengthsAreNotPassedOn(t *testing.T) {
+	r := newRig(t).allow("app.test")
+	const post = "POST http://app.test/ HTTP/1.1\r\nHost: app.test\r\n"
+	r.send(post+"Content-Length: 1\r\nContent-Length: 2\r\n\r\nab").reply(400, "")
+	r.send("CONNECT app.test:443 HTTP/1.1\r\nHost: app.test\r\nContent-Length: 2\r\n\r\nab").reply(400, "no body")
+	r.wantTraffic("", "")
+
+	client := r.send(post + "Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\n\r\n")
+	server := r.accept()
+	if head := server.head(); strings.Contains(head, "Content-Length") {
+		t.Errorf("the server got %q", head)
+	}
+	server.expect("1\r\na\r\n0\r\n\r\n")
+	server.say("HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nab")
+	client.reply(502, "Content-Length")
+}
+
+func TestOnlyEndToEndHeadersPass(t *testing.T) {
+	r := newRig(t).allow("app.test")
+	client := r.send(get("http://me:pw@app.test/a%2Fb//c?d", "app.test", "Connection: X-Hop", "X-Hop: 1", "Keep-Alive: 1", "TE: trailers",
+		"Upgrade: h2c", "Proxy-Connection: keep-alive", "Accept-Encoding: br"))
+	server := r.accept()
+	server.expect("GET /a%2Fb//c?d HTTP/1.1\r\nHost: app.test\r\nAccept-Encoding: br\r\n\r\n")
+	server.say("HTTP/1.1 200 OK\r\nConnection: X-Hop\r\nX-Hop: 1\r\nProxy-Authenticate: Basic\r\nContent-Encoding: br\r\nContent-Length: 2\r\n\r\nhi")
+	h := client.reply(200, "hi").header
+	if h["X-Hop"] != nil || h["Proxy-Authenticate"] != nil || h.Get("Content-Encoding") != "br" || h.Get("Content-Length") != "2" {
+		t.Errorf("the client got %v", h)
+	}
+}
+
+func TestBytesSentWithConnectArrive(t *testing.T) {
+	r := newRig(t).allow("app.test:22", "app.test")
+	r.send(connect("app.test:22") + "early").closeWrite()
+	if got, err := r.accept().rest(); got != "early" || err != nil {
+		t.Errorf("the server got %q, %v", got, err)
+	}
+	r.send(connect("app.test:80") + get("/early", "app.test"))
+	r.accept().expect("GET /early ")
+}
+
+func TestACutBodyNeverLooksWhole(t *testing.T) {
+	for _, version := range []string{"HTTP/1.1", "HTTP/1.0"} {
+		r := newRig(t).allow("app.test")
+		client, server := r.send("GET http://app.test/ "+version+"\r\nHost: app.test\r\n\r\n"), r.accept()
+		server.head()
+		server.say("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n")
+		reply := must(http.ReadResponse(client.reader, nil))
+		server.Close()
+		if body, err := io.ReadAll(reply.Body); err == nil || !strings.Contains(r.event(api.EgressRequest).Error, "cut short") {
+			t.Errorf("%s: the client got %q, %v", version, body, err)
+		}
+		reply.Body.Close()
+	}
+	r := newRig(t).allow("app.test:22")
+	client := r.tunnel("app.test:22")
+	relay.Reset(r.accept().Conn)
+	if _, err := client.rest(); err == nil {
+		t.Error("a reset came through as an end")
+	}
+}
+
+func TestEitherSideCanFinishFirst(t *testing.T) {
+	bulk := strings.Repeat(rand.Text(), 400_000)
+	for _, clientFirst := range []bool{true, false} {
+		r := newRig(t).allow("app.test:22")
+		first, second := r.tunnel("app.test:22"), r.accept()
+		if !clientFirst {
+			first, second = second, first
+		}
+		for _, pair := range [][2]*peer{{first, second}, {second, first}} {
+			go func() { pair[0].say(bulk).closeWrite() }()
+			if got, err := pair[1].rest(); got != bulk || err != nil {
+				t.Fatalf("got %d of %d bytes, %v", len(got), len(bulk), err)
+			}
+		}
+		if e := r.event(api.EgressClose); e.Bytes != 2*int64(len(bulk)) || e.Error != "" {
+			t.Errorf("got %+v", e)
+		}
+	}
+}
+
+func TestWebSockets(t *testing.T) {
+	r := newRig(t).allow("app.test")
+	client, server := r.send(get("http://app.test/", "app.test", "Connection: Upgrade", "Upgrade: websocket")), r.accept()
+	server.head()
+	server.say("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
+	client.head()
+	client.say("ping")
+	server.expect("ping")
+	server.say("pong").Close()
+	if got, _ := client.rest(); got != "pong" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSlowHeadsAndHandshakesAreDropped(t *testing.T) {
+	r := newRig(t, func(o *Options, _ *Door) { o.Handshake = 300 * time.Millisecond }).allow("app.test", "git.test", "app.test:8443")
+	r.grant("box", gitCredential(t))
+	for _, client := range []*peer{
+		r.send("CONNECT app.test:443 HT"), r.tunnel("app.test:443"), r.tunnel("app.test:8443").say("\x16\x03"),
+		r.tunnel("git.test:443"), r.tunnel("app.test:80").say("GET /"),
+	} {
+		_, _ = client.rest()
+	}
+}
+
+func TestIdlenessEndsTunnelsAndRequests(t *testing.T) {
+	r := newRig(t, func(o *Options, _ *Door) { o.Idle = 300 * time.Millisecond }).allow("app.test", "app.test:22")
+	for _, client := range []*peer{r.tunnel("app.test:22"), r.send(get("http://app.test/", "app.test"))} {
+		_, _ = client.rest()
+	}
+	if e := r.event(api.EgressClose); !strings.Contains(e.Error, "nothing moved") {
+		t.Errorf("got %+v", e)
+	}
+}
+
+func TestTrafficKeepsATunnelOpen(t *testing.T) {
+	const idle = 500 * time.Millisecond
+	r := newRig(t, func(o *Options, _ *Door) { o.Idle = idle }).allow("app.test:22")
+	client, server := r.tunnel("app.test:22"), r.accept()
+	for start := time.Now(); time.Since(start) < idle*3/2; {
+		server.say("tick")
+		client.expect("tick")
+	}
+}
+
+func TestLimitsRefuseAtOnce(t *testing.T) {
+	r := newRig(t, func(o *Options, _ *Door) { o.Tunnels = 1 }).allow("app.test:22")
+	client, server := r.tunnel("app.test:22"), r.accept()
+	r.send(connect("app.test:22")).reply(503, "--max-tunnels")
+	client.Close()
+	server.Close()
+	r.event(api.EgressClose)
+	r.tunnel("app.test:22")
+
+	r.send("")
+	r.send("")
+	r.send("").reply(503, "too many connections")
+
+	newRig(t).send(get("http://app.test/", "app.test", "X: "+strings.Repeat("x", 2*maxHeader))).reply(431, "Too Large")
+}

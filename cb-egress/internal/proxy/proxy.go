@@ -1,0 +1,206 @@
+// Package proxy serves CONNECT and plain HTTP under rules that can change while it runs.
+package proxy
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"io"
+	"log"
+	"net/http"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/elazarl/goproxy"
+
+	"code-browser/cb-egress/internal/authority"
+	"code-browser/cb-egress/internal/dial"
+	"code-browser/cb-egress/internal/secret"
+	"code-browser/lib/api"
+	"code-browser/lib/egress"
+)
+
+const (
+	// maxHeader bounds the head of a request, and maxReplyHeader that of a reply, in bytes.
+	maxHeader, maxReplyHeader = 32 << 10, 256 << 10
+	// keepAlive is how long a connection may wait between requests.
+	keepAlive = 90 * time.Second
+	// The connections to servers that are kept for reuse.
+	maxPooled, maxPooledPerHost = 256, 64
+)
+
+// Limits bound what clients can hold.
+type Limits struct {
+	// Tunnels caps the tunnels and the requests in progress, together.
+	Tunnels int
+	// Handshake is the time allowed for a request's head, and for a TLS handshake.
+	Handshake time.Duration
+	// Idle is how long a tunnel or a request may move no bytes.
+	Idle time.Duration
+}
+
+// DefaultLimits suit a machine's worth of builds.
+func DefaultLimits() Limits {
+	return Limits{Tunnels: 4096, Handshake: 10 * time.Second, Idle: 15 * time.Minute}
+}
+
+// Options are what a proxy keeps for life.
+type Options struct {
+	Limits
+	Network   dial.Network
+	Authority *authority.Authority
+	// Roots verify the servers that the proxy itself speaks TLS to. If it is nil, the system's do.
+	Roots  *x509.CertPool
+	Record func(api.EgressEvent)
+}
+
+// Rules are what can change.
+type Rules struct {
+	egress.Policy
+	Parent         egress.Parent
+	ParentResolves bool
+	// Credentials have been checked.
+	Credentials []egress.Credential
+}
+
+// A Proxy allows nothing until it is given rules.
+type Proxy struct {
+	options   Options
+	forwarder *goproxy.ProxyHttpServer
+	lastID    atomic.Uint64
+
+	mu       sync.Mutex
+	regime   *regime
+	grants   []grant
+	sessions map[*session]struct{}
+}
+
+// A regime is one version of the rules. Its pool goes with it, so no connection outlives the rules that checked it.
+type regime struct {
+	dialer    dial.Dialer
+	transport *http.Transport
+	keys      []*secret.Key
+}
+
+// A grant is a credential that was added while the proxy ran.
+type grant struct {
+	client string // empty for all
+	key    *secret.Key
+}
+
+// New returns a proxy that serves nothing yet.
+func New(options Options) *Proxy {
+	p := &Proxy{options: options, forwarder: newForwarder(), sessions: map[*session]struct{}{}}
+	p.regime = p.newRegime(Rules{})
+	return p
+}
+
+func (p *Proxy) newRegime(rules Rules) *regime {
+	r := &regime{dialer: dial.Dialer{
+		Network: p.options.Network, Policy: rules.Policy, Parent: rules.Parent, ParentResolves: rules.ParentResolves,
+	}}
+	r.transport = &http.Transport{
+		DialContext:            r.dialContext,
+		TLSClientConfig:        &tls.Config{RootCAs: p.options.Roots},
+		TLSHandshakeTimeout:    p.options.Handshake,
+		ExpectContinueTimeout:  time.Second,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: maxReplyHeader,
+		MaxIdleConns:           maxPooled,
+		MaxIdleConnsPerHost:    maxPooledPerHost,
+		IdleConnTimeout:        keepAlive,
+	}
+	return r
+}
+
+// SetRules puts rules in force, and cuts whatever they no longer allow.
+func (p *Proxy) SetRules(rules Rules) {
+	next := p.newRegime(rules)
+	p.mu.Lock()
+	last := p.regime
+	for _, credential := range rules.Credentials {
+		key := &secret.Key{Credential: credential}
+		if i := slices.IndexFunc(last.keys, func(k *secret.Key) bool { return reflect.DeepEqual(k.Credential, credential) }); i >= 0 {
+			key = last.keys[i]
+		}
+		next.keys = append(next.keys, key)
+	}
+	p.regime = next
+	p.mu.Unlock()
+	last.transport.CloseIdleConnections()
+	p.cutRevoked()
+}
+
+// Decide judges a target under the rules in force.
+func (p *Proxy) Decide(target egress.Target) egress.Decision {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.regime.dialer.Policy.Decide(target)
+}
+
+// Grant adds a checked credential for one client, or with no name for all, until revoke is called.
+func (p *Proxy) Grant(client string, credential egress.Credential) (revoke func()) {
+	added := grant{client, &secret.Key{Credential: credential}}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.grants = append(p.grants, added)
+	return func() {
+		p.mu.Lock()
+		p.grants = slices.DeleteFunc(p.grants, func(g grant) bool { return g == added })
+		p.mu.Unlock()
+		p.cutRevoked()
+	}
+}
+
+// Root returns the certificate that a client must trust, as PEM.
+func (p *Proxy) Root(client string) ([]byte, error) {
+	p.mu.Lock()
+	keys := p.keysOf(client)
+	p.mu.Unlock()
+	var hosts []string
+	for _, key := range keys {
+		target, err := egress.ParseTarget(key.Host, egress.HTTPS)
+		if err != nil {
+			return nil, err
+		}
+		hosts = append(hosts, target.Host)
+	}
+	return p.options.Authority.Root(hosts)
+}
+
+// keysOf returns a client's credentials in a new slice, grants first. The caller holds mu.
+func (p *Proxy) keysOf(client string) (keys []*secret.Key) {
+	for _, g := range p.grants {
+		if g.client == "" || g.client == client {
+			keys = append(keys, g.key)
+		}
+	}
+	return append(keys, p.regime.keys...)
+}
+
+func (p *Proxy) cutRevoked() {
+	p.cutIf("the rule that allowed it was removed", func(s *session) bool {
+		now := p.regime.dialer.Policy.Decide(s.target)
+		return !now.Allowed || s.decision.Private && !now.Private || s.key != nil && !slices.Contains(p.keysOf(s.client.name), s.key)
+	})
+}
+
+// cutIf calls doomed with mu held.
+func (p *Proxy) cutIf(reason string, doomed func(*session) bool) {
+	var chosen []*session
+	p.mu.Lock()
+	for s := range p.sessions {
+		if doomed(s) {
+			chosen = append(chosen, s)
+		}
+	}
+	p.mu.Unlock()
+	for _, s := range chosen {
+		s.cut(refusal(reason))
+	}
+}
+
+// silent takes the complaints of net/http and goproxy, which can quote what a peer sent. The journal has what matters.
+func silent() *log.Logger { return log.New(io.Discard, "", 0) }

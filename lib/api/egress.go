@@ -1,0 +1,89 @@
+package api
+
+import (
+	"time"
+
+	"code-browser/lib/egress"
+	"code-browser/lib/wire"
+)
+
+// ServiceEgress is the allow-list proxy.
+const ServiceEgress = "egress"
+
+// The methods of cb-egress.
+var (
+	// EgressCheck decides a target under the policy in force, without resolving it.
+	EgressCheck = wire.Unary[EgressCheckParams, egress.Decision]{Name: "egress.check", Retry: true}
+	// EgressWatch sends the latest events and then each new one. It fails with Limit if its reader falls far behind.
+	EgressWatch = wire.Stream[EgressWatchParams, EgressEvent, wire.None]{Name: "egress.watch"}
+	// EgressListen serves one client on a Unix socket until the call is cancelled, which also closes that client's
+	// connections. Its one item says that the socket is ready.
+	EgressListen = wire.Stream[EgressListenParams, wire.None, wire.None]{Name: "egress.listen"}
+	// EgressGrant adds a credential until it expires or the call is cancelled. Its one item says that it is in force.
+	EgressGrant = wire.Stream[EgressGrantParams, EgressGranted, wire.None]{Name: "egress.grant"}
+)
+
+// EgressCheckParams are the parameters of EgressCheck.
+type EgressCheckParams struct {
+	// Target is HOST or HOST:PORT.
+	Target string `json:"target"`
+}
+
+// EgressWatchParams are the parameters of EgressWatch.
+type EgressWatchParams struct {
+	// Client keeps only that client's events, if it is set.
+	Client string `json:"client,omitempty"`
+}
+
+// EgressListenParams are the parameters of EgressListen.
+type EgressListenParams struct {
+	// Client names whatever connects to the socket, in events and grants.
+	Client string `json:"client"`
+	Socket Path   `json:"socket"`
+}
+
+// EgressGrantParams are the parameters of EgressGrant.
+type EgressGrantParams struct {
+	// Client is the only one that gets the credential. If it is empty, all do.
+	Client     string            `json:"client,omitempty"`
+	Credential egress.Credential `json:"credential"`
+}
+
+// EgressGranted is the item of EgressGrant.
+type EgressGranted struct {
+	// CA is the certificate that the client must trust, as PEM. It permits only the hosts of that client's credentials.
+	CA string `json:"ca"`
+}
+
+// An EgressKind says what an event is about.
+type EgressKind string
+
+// The kinds of event. Each decision is one EgressRequest or one EgressConnect.
+const (
+	EgressRequest EgressKind = "request" // an HTTP request has been answered or refused
+	EgressConnect EgressKind = "connect" // a tunnel has been opened or refused
+	EgressClose   EgressKind = "close"   // a tunnel has ended; its verdict is blocked if the proxy cut it
+)
+
+// An EgressEvent is one line of the proxy's log. It never holds a path, a query or a header.
+type EgressEvent struct {
+	Time time.Time  `json:"time"`
+	Kind EgressKind `json:"event"`
+	// ID is shared by a tunnel's two events.
+	ID      uint64         `json:"id"`
+	Client  string         `json:"client"`
+	Host    string         `json:"host"`
+	Port    uint16         `json:"port"`
+	Verdict egress.Verdict `json:"verdict"`
+	Reason  string         `json:"reason"`
+	// Needs is the rule that would allow it. Private is set if that rule, or the one that did, is a private exception.
+	Needs   string `json:"needs,omitempty"`
+	Private bool   `json:"private,omitempty"`
+	// Bytes counts what was relayed both ways, and Sent the client's share. A request's headers are not counted.
+	Bytes int64 `json:"bytes"`
+	Sent  int64 `json:"sent"`
+	// Credential names the one that was added.
+	Credential string `json:"credential,omitempty"`
+	// Error says why something that was allowed failed.
+	Error string `json:"error,omitempty"`
+}
