@@ -23,22 +23,32 @@ func main() {
 		if err != nil {
 			return err
 		}
-		return app.Run(whileLauncherLives(cmd.Context()), p, req)
+		return app.Run(whileLauncherLives(cmd.Context()), p, req, inherited("CB_OPENING"))
 	}))
+}
+
+// inherited returns the descriptor that cb open has named in a variable, or nil if this program was run by itself.
+func inherited(variable string) io.ReadCloser {
+	fd, err := strconv.Atoi(os.Getenv(variable))
+	if err != nil {
+		return nil
+	}
+	os.Unsetenv(variable)
+	syscall.CloseOnExec(fd)
+	_ = syscall.SetNonblock(fd, true) // a blocking read would work too, on a thread of its own
+	return os.NewFile(uintptr(fd), variable)
 }
 
 // whileLauncherLives returns a context that ends with the cb that started this window, if one did.
 func whileLauncherLives(ctx context.Context) context.Context {
-	fd, err := strconv.Atoi(os.Getenv("CB_LIFELINE"))
-	if err != nil {
+	lifeline := inherited("CB_LIFELINE")
+	if lifeline == nil {
 		return ctx
 	}
-	os.Unsetenv("CB_LIFELINE")
-	syscall.CloseOnExec(fd)
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()
-		_, _ = io.Copy(io.Discard, os.NewFile(uintptr(fd), "lifeline"))
+		_, _ = io.Copy(io.Discard, lifeline)
 	}()
 	return ctx
 }

@@ -27,14 +27,10 @@ const (
 	maxStarts = 3
 )
 
-// Ensure returns once calls can be sent to a supervisor of this build. It also wakes cb-git, which every window needs
-// first, and waits for neither program to load.
-func Ensure(ctx context.Context, p profile.Profile) error {
-	conn, err := (&dialer{profile: p}).dial(ctx, api.ServiceGit)
-	if err != nil {
-		return err
-	}
-	return conn.Close()
+// Dial connects to a service of a supervisor of this build, which it starts if need be. It waits for neither program
+// to load.
+func Dial(ctx context.Context, p profile.Profile, service string) (net.Conn, error) {
+	return (&dialer{profile: p}).dial(ctx, service)
 }
 
 // Absent reports whether an error from profile.Dial means that no supervisor is running.

@@ -19,6 +19,7 @@ type Session struct {
 	dialer  dialer
 	client  wire.Client
 	nudges  chan struct{} // the lease may need taking: a call has found a supervisor, or the title has changed
+	hold    func()        // starts keeping the lease
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
@@ -29,13 +30,20 @@ type Session struct {
 // Connect returns at once, and starts the supervisor and takes the lease in the background. A lease without a PID gets
 // this process's.
 func Connect(p profile.Profile, lease api.Lease) *Session {
+	s := Prepare(p, lease)
+	s.hold()
+	return s
+}
+
+// Prepare is Connect for a window, whose first screen should not compete with its lease. That is taken at Retitle.
+func Prepare(p profile.Profile, lease api.Lease) *Session {
 	if lease.PID == 0 {
 		lease.PID = os.Getpid()
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &Session{dialer: dialer{profile: p}, nudges: make(chan struct{}, 1), cancel: cancel, lease: lease}
 	s.client.Dial = s.dial
-	s.running.Go(func() { s.keepLease(ctx) })
+	s.hold = sync.OnceFunc(func() { s.running.Go(func() { s.keepLease(ctx) }) })
 	return s
 }
 
@@ -47,6 +55,7 @@ func (s *Session) Retitle(title string) {
 	s.mu.Lock()
 	s.lease.Title = title
 	s.mu.Unlock()
+	s.hold()
 	s.nudge()
 }
 

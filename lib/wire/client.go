@@ -27,6 +27,22 @@ func (m Unary[P, R]) Call(ctx context.Context, c *Client, params P) (R, error) {
 	return call[P, None, R](ctx, c, Method(m), params, receiver[None]{})
 }
 
+// Send writes the request of a call whose result another process will Receive. The service is then at work while that
+// process starts.
+func (m Unary[P, R]) Send(conn io.Writer, params P) error {
+	return writeLine(conn, request[P]{m.Name, params, build.ID})
+}
+
+// Receive is Call, after Send has written the same params to sent, which it closes. If the service died meanwhile, the
+// call is made again.
+func (m Unary[P, R]) Receive(ctx context.Context, c *Client, params P, sent io.ReadCloser) (R, error) {
+	result, err := receive[None, R](ctx, sent, Method(m), &receiver[None]{})
+	if errors.Is(err, errHungUp) && m.Retry {
+		return m.Call(ctx, c, params)
+	}
+	return result, err
+}
+
 // Call sends params and passes each item to each as it arrives. An error from each cancels the call and is returned.
 // Once an item has been passed on, the call is not retried.
 func (m Stream[P, I, R]) Call(ctx context.Context, c *Client, params P, each func(I) error) (R, error) {
@@ -102,13 +118,19 @@ func exchange[P, I, R any](ctx context.Context, c *Client, m Method, params P, t
 	if err != nil {
 		return none, err
 	}
-	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-
 	// A service may refuse and hang up without reading, so a failed write still goes on to look for its reason.
-	if err := writeLine(conn, request[P]{m.Name, params, build.ID}); err != nil && !isNetError(err) {
+	if err := Unary[P, R](m).Send(conn, params); err != nil && !isNetError(err) {
+		conn.Close()
 		return none, err
 	}
+	return receive[I, R](ctx, conn, m, to)
+}
+
+func receive[I, R any](ctx context.Context, conn io.ReadCloser, m Method, to *receiver[I]) (R, error) {
+	var none R
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	r := bufio.NewReaderSize(conn, bufferSize)
 	for {
 		line, err := readLine(r)

@@ -4,6 +4,7 @@ package server
 import (
 	"context"
 	"io"
+	"sync"
 	"time"
 
 	"code-browser/cb-git/internal/gitdir"
@@ -14,15 +15,22 @@ import (
 	"code-browser/lib/wire"
 )
 
+// prepareTime bounds work that no call may be waiting for.
+const prepareTime = 30 * time.Second
+
 type service struct {
 	wire    *wire.Server
 	repos   *repo.Set
 	recents *recent.List
+
+	lifetime  context.Context
+	preparing *sync.WaitGroup
 }
 
 // Setup registers every git method. It is a service.Setup.
 func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) {
-	s := service{server, repo.NewSet(p.Cache), recent.In(p.Data)}
+	lifetime, end := context.WithCancel(context.Background())
+	s := service{server, repo.NewSet(p.Cache), recent.In(p.Data), lifetime, new(sync.WaitGroup)}
 	api.GitRecent.Handle(server, s.recent)
 	api.GitClone.Handle(server, s.repos.Clones.Get)
 	api.GitClones.Handle(server, s.repos.Clones.List)
@@ -47,6 +55,8 @@ func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 	raw(s, api.GitSnapshot, noResult((*repo.Repo).Snapshot))
 	raw(s, api.GitShow, (*repo.Repo).Show)
 	return func() {
+		end()
+		s.preparing.Wait()
 		s.repos.Close()
 		s.recents.Wait()
 	}, nil
@@ -61,7 +71,22 @@ func (s service) open(r *repo.Repo, ctx context.Context, p api.OpenParams) (api.
 			Head: subject.Head.Label, Opened: time.Now().UTC(),
 		})
 	}
+	if err == nil && p.Prepare && !subject.Browsing() && subject.Repo.URL == "" {
+		s.preparing.Go(func() { prepare(s.lifetime, r, subject, p.First) })
+	}
 	return subject, err
+}
+
+// prepare fills the caches. Whatever goes wrong here, the window's own call meets and reports.
+func prepare(ctx context.Context, r *repo.Repo, subject api.Subject, first api.Path) {
+	ctx, cancel := context.WithTimeout(ctx, prepareTime)
+	defer cancel()
+	if first == "" {
+		_ = r.Changed(ctx, api.ChangedParams{RangeParams: subject.Range()}, func(api.Change) error { return nil })
+		return
+	}
+	file := api.FileParams{RangeParams: subject.Range(), Path: subject.Repo.Prefix + first}
+	_ = r.Hunks(ctx, api.HunksParams{FileParams: file}, func(api.Hunk) error { return nil })
 }
 
 func (s service) recent(_ context.Context, _ wire.None, send func(api.Recent) error) (wire.None, error) {

@@ -2,8 +2,8 @@
 package app
 
 import (
-	"cmp"
 	"context"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -52,8 +52,9 @@ type app struct {
 	err     error
 }
 
-// Run shows a window until the user quits, the terminal goes or ctx ends.
-func Run(ctx context.Context, p profile.Profile, req openargs.Request) error {
+// Run shows a window until the user quits, the terminal goes or ctx ends. If the request has already been sent to
+// cb-git, sent is where the answer will come.
+func Run(ctx context.Context, p profile.Profile, req openargs.Request, sent io.ReadCloser) error {
 	// Nothing that start-up allocates is garbage yet, so a collection would only delay the first frame.
 	gcPercent := debug.SetGCPercent(-1)
 	time.AfterFunc(patience, func() { debug.SetGCPercent(gcPercent) })
@@ -61,12 +62,12 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	// Jobs outlive the signal that closes the window, because the last of them save what was typed.
 	jobs, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	a := &app{run: effect.NewRunner(jobs), title: cmp.Or(string(req.Repo), req.URL.String())}
-	a.session = launch.Connect(p, api.Lease{Kind: "window", PID: os.Getpid(), Title: a.title})
+	a := &app{run: effect.NewRunner(jobs)}
+	a.session = launch.Prepare(p, api.Lease{Kind: "window"})
 	defer a.session.Close()
 	a.space = workspace.New(a.session.Client(), a.run)
 	a.prefs = prefs.New(p.Config, a.run, a.space)
-	a.open(req)
+	a.open(req, sent)
 	a.desk = review.New(a.session.Client(), &wire.Client{Dial: p.Dial}, a.run, a.space)
 	a.window = window.New(a, a.session.Client(), a.run, a.space, a.desk, a.prefs)
 
@@ -103,8 +104,8 @@ func (a *app) show(ctx context.Context, p profile.Profile) {
 	a.loop(ctx)
 }
 
-func (a *app) open(req openargs.Request) {
-	opening := workspace.Opening{OpenParams: req.OpenParams, Start: intent.Place{Path: req.File, Line: req.Line}, Typed: true}
+func (a *app) open(req openargs.Request, sent io.ReadCloser) {
+	opening := workspace.Opening{OpenParams: req.OpenParams, Start: intent.Place{Path: req.File, Line: req.Line}, Typed: true, Sent: sent}
 	done := func(err error) {
 		switch {
 		case err == nil:
@@ -194,11 +195,12 @@ func (a *app) followUp() {
 	a.space.Drawn()
 	a.desk.Drawn()
 	a.prefs.Drawn()
+	title := "no repository"
 	if a.space.IsOpen() {
-		subject := a.space.Subject
-		if title := subject.Repo.Address() + " " + subject.Head.Label; title != a.title {
-			a.title = title
-			a.session.Retitle(title)
-		}
+		title = a.space.Subject.Repo.Address() + " " + a.space.Subject.Head.Label
+	}
+	if title != a.title {
+		a.title = title
+		a.session.Retitle(title)
 	}
 }

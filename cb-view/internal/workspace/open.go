@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"io"
 	"path"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,8 @@ type Opening struct {
 	Typed bool
 	// Labels, if set, are what to call two commits that are given by their ids: the base's, then the head's.
 	Labels *[2]string
+	// Sent, if set, is the connection on which the launcher has already asked for the subject.
+	Sent io.ReadCloser
 }
 
 // opened is what the first screen of a subject needs.
@@ -87,8 +90,12 @@ func (w *Workspace) showFirst(opening Opening, done func(error)) {
 
 // resolve also names the branch that was only implied, so that the window stays with it when another is checked out.
 func resolve(ctx context.Context, client *wire.Client, opening Opening) (r resolved, err error) {
-	r.following, opening.Remember = opening.OpenParams, true
-	if r.subject, err = api.GitOpen.Call(ctx, client, opening.OpenParams); err != nil {
+	if r.following = opening.OpenParams; opening.Sent != nil {
+		r.subject, err = api.GitOpen.Receive(ctx, client, opening.OpenParams, opening.Sent)
+	} else {
+		r.subject, err = api.GitOpen.Call(ctx, client, opening.OpenParams)
+	}
+	if err != nil {
 		return r, err
 	}
 	base, head := &r.subject.Base, &r.subject.Head
@@ -129,6 +136,18 @@ func (w *Workspace) begin(r resolved, opening Opening) {
 	} else if subject.Browsing() && strings.Contains(opening.Range, "..") {
 		w.Say(opening.Range + " holds no change")
 	}
+}
+
+// remember adds the repository to the recent ones, once. It is not worth a message if that fails.
+func (w *Workspace) remember() {
+	if w.remembered {
+		return
+	}
+	client, params := w.client, w.params
+	w.remembered, params.Remember = true, true
+	effect.Run(w.run, effect.Job{Key: "remember"},
+		func(ctx context.Context) (api.Subject, error) { return api.GitOpen.Call(ctx, client, params) },
+		func(api.Subject, error) {})
 }
 
 // Opening reports whether a subject's first screen is on its way.

@@ -52,6 +52,7 @@ type session struct {
 	outlining   [2]*book
 	symbols     *changeset.Symbols
 	asBytes     api.Path
+	remembered  bool
 	readAheadTo api.Path
 
 	tabs    []*Tab
@@ -123,4 +124,5 @@ func (w *Workspace) Drawn() {
 	w.outline()
 	w.blame()
 	w.readAhead()
+	w.remember()
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"code-browser/cb/internal/logfile"
+	"code-browser/lib/api"
 	"code-browser/lib/build"
 	"code-browser/lib/cli"
 	"code-browser/lib/launch"
@@ -33,7 +35,8 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := launch.Ensure(ctx, p); err != nil {
+	opening, err := startOpening(ctx, p, req)
+	if err != nil {
 		return err
 	}
 	terminal, err := saveTerminal(os.Stdin, os.Stdout)
@@ -54,9 +57,14 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	cmd.Args[0] = "cb"
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, &report
 	cmd.ExtraFiles, cmd.Env = []*os.File{lifeline}, slices.Concat(p.Environ(), req.Environ(), []string{"CB_LIFELINE=3"})
+	if opening != nil {
+		cmd.ExtraFiles, cmd.Env = append(cmd.ExtraFiles, opening), append(cmd.Env, "CB_OPENING=4")
+	}
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, grace
 	err = cmd.Start()
-	lifeline.Close()
+	for _, inherited := range cmd.ExtraFiles {
+		inherited.Close()
+	}
 	if err != nil {
 		return fmt.Errorf("cannot start the window: %w; run cb doctor", err)
 	}
@@ -70,6 +78,24 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 		return err
 	}
 	return finish(p, terminal, cmd.ProcessState, report)
+}
+
+// startOpening wakes cb-git and sends it the window's first call, so that git is at work while the viewer loads. It
+// returns the connection, on which the viewer reads the answer, or nil if the repository has to be cloned first.
+func startOpening(ctx context.Context, p profile.Profile, req openargs.Request) (*os.File, error) {
+	conn, err := launch.Dial(ctx, p, api.ServiceGit)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	socket, ok := conn.(*net.UnixConn)
+	if !ok || req.Repo == "" {
+		return nil, nil
+	}
+	params := req.OpenParams
+	params.Prepare, params.First = true, req.File
+	_ = api.GitOpen.Send(conn, params) // the viewer finds the connection dead, and calls again
+	return socket.File()
 }
 
 // finish tidies up after a viewer that has ended, and passes on what it said and how it exited.
