@@ -36,7 +36,10 @@ func (b *bench) structure() {
 	})
 	m := medians(min(b.rounds, 7), []func() float64{
 		b.bareParser(c, changes),
-		func() float64 { b.check(os.RemoveAll(filepath.Join(b.home.Dir, "cache", "structure"))); return symbols() },
+		func() float64 {
+			b.check(os.RemoveAll(filepath.Join(b.home.Dir, "cache", "structure")))
+			return symbols()
+		},
 		symbols,
 	})
 	printRatio(fmt.Sprintf("symbols, %d files", c.files), m[1], m[0], "ms", "bare parsing", 1.5)

@@ -101,7 +101,7 @@ func (r *Request) complete(dir, file string, args []string) error {
 	switch {
 	case giturl.Is(r.Range):
 		return cli.Usagef("give the repository once, before the revision")
-	case r.Range != "" && r.Base+r.Head != "":
+	case r.Range != "" && (r.Head != "" || r.Base != "" && strings.Contains(r.Range, "..")):
 		return cli.Usagef("give either %s or --base and --head, not both", r.Range)
 	case r.Theme != "" && r.Theme != "auto" && r.Theme != "dark" && r.Theme != "light":
 		return cli.Usagef("there is no theme %q; use auto, dark or light", r.Theme)

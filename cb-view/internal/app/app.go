@@ -46,10 +46,11 @@ type app struct {
 	look    look
 	title   string
 
-	started bool            // the first frame is out
-	closing <-chan struct{} // closed by a signal, or when the launcher has gone
-	done    bool
-	err     error
+	gcPercent int
+	started   bool            // the first frame is out
+	closing   <-chan struct{} // closed by a signal, or when the launcher has gone
+	done      bool
+	err       error
 }
 
 // Run shows a window until the user quits, the terminal goes or ctx ends. If the request has already been sent to
@@ -57,12 +58,11 @@ type app struct {
 func Run(ctx context.Context, p profile.Profile, req openargs.Request, sent io.ReadCloser) error {
 	// Nothing that start-up allocates is garbage yet, so a collection would only delay the first frame.
 	gcPercent := debug.SetGCPercent(-1)
-	time.AfterFunc(patience, func() { debug.SetGCPercent(gcPercent) })
 
 	// Jobs outlive the signal that closes the window, because the last of them save what was typed.
 	jobs, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	a := &app{run: effect.NewRunner(jobs)}
+	a := &app{run: effect.NewRunner(jobs), gcPercent: gcPercent}
 	a.session = launch.Prepare(p, api.Lease{Kind: "window"})
 	defer a.session.Close()
 	a.space = workspace.New(a.session.Client(), a.run)
@@ -186,6 +186,7 @@ func (a *app) draw() {
 	// The terminal needs a core to show the first frame. What is not in that frame waits for the time of one.
 	effect.Run(a.run, effect.Job{Key: "start", Urgent: true}, effect.After(frameTime), func(struct{}, error) {
 		a.started = true
+		debug.SetGCPercent(a.gcPercent)
 		a.followUp()
 	})
 }
