@@ -41,9 +41,12 @@ test:
 	go test -race $(TESTFLAGS) $(filter-out ./e2e/...,$(PACKAGES))
 	go test -count=1 $(TESTFLAGS) ./e2e/...
 
-# The tests tagged newgit need repository formats that only a recent git has.
+# The tests tagged newgit need repository formats that only a recent git has. Those tagged clients drive the proxy
+# with curl, npm and pip.
 test-full: test
 	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit $(TESTFLAGS) ./cb-git/...
+	python=$$(.ci/tool python3) && npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && \
+		PATH="$$python:$$npm:$$curl:$$PATH" go test -count=1 -tags clients -run '^TestEgressCarries' $(TESTFLAGS) ./e2e
 
 cross:
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(PACKAGES)
@@ -57,8 +60,8 @@ fuzz:
 
 lint:
 	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
-	go vet -tags newgit $(PACKAGES)
-	golangci-lint run --build-tags newgit $(PACKAGES)
+	go vet -tags newgit,clients $(PACKAGES)
+	golangci-lint run --build-tags newgit,clients $(PACKAGES)
 	shellcheck .ci/run .ci/tool
 
 bench: build

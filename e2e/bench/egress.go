@@ -64,9 +64,10 @@ func (b *bench) egress() {
 			return milliseconds(time.Since(start))
 		}
 	}
-	m = medians(rounds, []func() float64{bulk(own), bulk(squid), bulk(crowded)})
+	m = medians(rounds, []func() float64{bulk(own), bulk(squid), bulk(crowded), bulk(proxy{addr: origin})})
 	printRatio("egress, 256 MiB", m[0], m[1]/1.5, "ms", "squid ÷ 1.5", 1)
 	printRatio("egress, 256 MiB beside 2,000 idle tunnels", m[2], m[0], "ms", "none idle", 1.1)
+	fmt.Printf("%-42s %7.2f ms\n", "the same with no proxy", m[3])
 }
 
 // descriptors counts a proxy's open files, once it has closed the connection that showed it to be listening.
@@ -94,7 +95,8 @@ func (b *bench) together(pieces int, work func(n int) error) float64 {
 	return 1000 * milliseconds(time.Since(start)) / float64(pieces)
 }
 
-// startOrigin answers GET /N with N bytes. It does as little as it can, since it shares the cores with the proxies.
+// startOrigin answers GET /N with N bytes, and CONNECT as if it were a proxy. It does as little as it can, since it
+// shares the cores with the proxies.
 func (b *bench) startOrigin() (addr string) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	b.check(err)

@@ -54,7 +54,7 @@ func Pump(dst, src Conn, moved func(int64)) error {
 			return nil //nolint:nilerr // see above
 		}
 		if n == len(buffer{}) {
-			if err := spliceWaiting(dst, src, raw, moved); err != nil {
+			if err := spliceBulk(dst, src, raw, moved); err != nil {
 				return err
 			}
 		}

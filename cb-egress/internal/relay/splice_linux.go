@@ -1,6 +1,8 @@
 package relay
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"net"
 	"syscall"
@@ -8,20 +10,33 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// spliceWaiting moves what has already arrived on src without copying it. Package net keeps a pipe for as long as a
-// splice lasts, and idle pipes use up the user's quota, so each splice is limited to bytes that need no waiting for.
-func spliceWaiting(dst, src Conn, raw syscall.RawConn, moved func(int64)) error {
+// worthSplicing is the size below which copying is cheaper.
+const worthSplicing = 16 << 10
+
+// spliceBulk moves bytes without copying them, for as long as they arrive in bulk. Package net keeps a pipe until a
+// splice ends, and idle pipes use up the user's quota, so each splice is limited to bytes that have already arrived.
+func spliceBulk(dst, src Conn, raw syscall.RawConn, moved func(int64)) error {
 	tcp, ok := dst.(*net.TCPConn)
 	if !ok {
 		return nil
 	}
-	waiting := 0
-	count := func(fd uintptr) { waiting, _ = unix.IoctlGetInt(int(fd), unix.SIOCINQ) }
-	for {
-		if err := raw.Control(count); err != nil || waiting == 0 {
-			return err
+	var (
+		arrived int
+		failure error
+		peek    [1]byte
+	)
+	wait := func(fd uintptr) (done bool) {
+		if arrived, failure = unix.IoctlGetInt(int(fd), unix.SIOCINQ); arrived == 0 {
+			// Only a read can tell silence from the end.
+			_, _, failure = unix.Recvfrom(int(fd), peek[:], unix.MSG_PEEK)
 		}
-		n, err := tcp.ReadFrom(io.LimitReader(src, int64(waiting)))
+		return !errors.Is(failure, unix.EAGAIN)
+	}
+	for {
+		if err := raw.Read(wait); err != nil || arrived < worthSplicing {
+			return cmp.Or(err, failure)
+		}
+		n, err := tcp.ReadFrom(io.LimitReader(src, int64(arrived)))
 		if moved(n); err != nil || n == 0 {
 			return err
 		}
