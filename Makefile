@@ -18,6 +18,9 @@ LDFLAGS = -s -w -X code-browser/lib/build.Version=$(VERSION) -X code-browser/lib
 	-X code-browser/lib/build.Channel=$(CHANNEL)
 BUILD = go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/'
 
+# golangci-lint's cache holds absolute paths, and gives wrong findings when two checkouts share it.
+LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/golangci-lint/$(shell pwd | git hash-object --stdin | cut -c1-12)
+
 .PHONY: build run install uninstall test test-full cross lint bench fuzz tidy clean
 
 # Without cgo the programs are static, and skip the dynamic linker at every start. Only SQLite and tree-sitter need it.
@@ -61,7 +64,7 @@ fuzz:
 lint:
 	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet -tags newgit,clients $(PACKAGES)
-	golangci-lint run --build-tags newgit,clients $(PACKAGES)
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,clients $(PACKAGES)
 	shellcheck .ci/run .ci/tool
 
 bench: build
