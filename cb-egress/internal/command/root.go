@@ -64,13 +64,13 @@ func addPolicyFlags(cmd *cobra.Command) *policyFlags {
 	return f
 }
 
-// source works without a home directory if it has a file, as in a bare container.
+// source needs no home directory, which a service or a bare container may lack.
 func (f *policyFlags) source(cmd *cobra.Command) (config.Source, error) {
 	if _, err := config.Parse(f.values); err != nil {
 		return config.Source{}, cli.Usagef("%w", err)
 	}
 	source := config.Source{Path: f.config, Dedicated: f.config != "", Flags: f.values, Packages: packages()}
-	if source.Dedicated {
+	if source.Dedicated || os.Getenv("HOME")+os.Getenv("CB_HOME")+os.Getenv("XDG_CONFIG_HOME") == "" {
 		return source, nil
 	}
 	p, err := cli.Profile(cmd)

@@ -46,11 +46,12 @@ func (*System) Resolve(ctx context.Context, name string) ([]netip.Addr, error) {
 
 // Dial connects over TCP. It sets no keep-alive, since the proxy closes idle connections itself.
 func (*System) Dial(ctx context.Context, addr netip.AddrPort) (relay.Conn, error) {
-	conn, err := (&net.Dialer{KeepAlive: -1}).DialTCP(ctx, "tcp", netip.AddrPort{}, addr)
+	// DialTCP would bind before it connects, which takes a local port from every other destination.
+	conn, err := (&net.Dialer{KeepAlive: -1}).DialContext(ctx, "tcp", addr.String())
 	if err != nil {
 		return nil, err
 	}
-	return conn, nil
+	return conn.(*net.TCPConn), nil
 }
 
 // Own returns the addresses of the machine's interfaces.

@@ -39,7 +39,7 @@ func showAccess(w http.ResponseWriter, r *http.Request) {
 func TestACredentialStaysInItsScope(t *testing.T) {
 	r := forge(t)
 	r.serveTLS(r.site, showAccess)
-	client := r.secure("git.test:443", "git.test")
+	client := r.secure()
 	client.say(get("/team/app/a%20b?c", "git.test", "Authorization: mine", "X-Original-URL: /team/other")).reply(200, "</team/app/a%20b?c true>")
 	if e := r.event(api.EgressRequest); e.Credential != "app" {
 		t.Errorf("got %+v", e)
@@ -56,7 +56,7 @@ func TestACredentialStaysInItsScope(t *testing.T) {
 func TestTargetHandshakeAndHostAgreeWhenIntercepting(t *testing.T) {
 	r := forge(t)
 	r.serveTLS(r.site, showAccess)
-	client := r.secure("git.test:443", "git.test")
+	client := r.secure()
 	client.say(get("/team/app", "git.test")).reply(200, "true")
 	for _, host := range []string{"app.test", "git.test:8443"} {
 		client.say(get("/team/app", host)).reply(421, host)
@@ -64,7 +64,7 @@ func TestTargetHandshakeAndHostAgreeWhenIntercepting(t *testing.T) {
 	if tls.Client(r.tunnel("git.test:443").Conn, &tls.Config{ServerName: "app.test", InsecureSkipVerify: true}).Handshake() == nil {
 		t.Error("a handshake for another host succeeded")
 	}
-	r.secure("git.test:443", "git.test").say(get("/", "git.test", "X: "+strings.Repeat("x", 2*maxHeader))).reply(431, "")
+	r.secure().say(get("/", "git.test", "X: "+strings.Repeat("x", 2*maxHeader))).reply(431, "")
 }
 
 func TestRedirectsAreLeftToTheClientAndCarryNoCredential(t *testing.T) {
@@ -85,7 +85,7 @@ func TestRedirectsAreLeftToTheClientAndCarryNoCredential(t *testing.T) {
 func TestSecretsGoOnlyOverVerifiedTLS(t *testing.T) {
 	r := forge(t)
 	r.serveTLS(newAuthority(t), showAccess)
-	r.secure("git.test:443", "git.test").say(get("/team/app", "git.test")).reply(502, "certificate")
+	r.secure().say(get("/team/app", "git.test")).reply(502, "certificate")
 
 	r = forge(t)
 	r.serve(showAccess)
@@ -112,7 +112,7 @@ func TestSecretsAreNotEchoed(t *testing.T) {
 			w.Header().Set(http.TrailerPrefix+"X-Late", token)
 		}
 	})
-	client := r.secure("git.test:443", "git.test")
+	client := r.secure()
 	stars := func(s string) string { return strings.Repeat("*", len(s)) }
 	for _, path := range []string{"/team/app", "/elsewhere"} {
 		got := client.say(get(path, "git.test", "Range: bytes=0-3", "Accept-Encoding: gzip")).reply(200, "<|identity|"+stars(login)+"|"+stars(token)+">")
@@ -145,7 +145,7 @@ func TestRevokingACredential(t *testing.T) {
 			<-r.Context().Done()
 		}
 	})
-	idle, busy := r.secure("git.test:443", "git.test"), r.secure("git.test:443", "git.test")
+	idle, busy := r.secure(), r.secure()
 	idle.say(get("/team/app", "git.test")).reply(200, "true")
 	r.event(api.EgressRequest)
 	busy.say(get("/team/app?endless", "git.test")).head()
@@ -157,6 +157,6 @@ func TestRevokingACredential(t *testing.T) {
 func TestAMissingSecretSendsNothing(t *testing.T) {
 	r := forge(t)
 	t.Setenv("TEST_TOKEN", "")
-	r.secure("git.test:443", "git.test").say(get("/team/app", "git.test")).reply(502, "not set")
+	r.secure().say(get("/team/app", "git.test")).reply(502, "not set")
 	r.wantTraffic("", "")
 }

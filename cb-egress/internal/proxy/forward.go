@@ -69,6 +69,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, c *client, targe
 	}
 	if out.ContentLength != 0 {
 		out.Body = upload{out.Body, s}
+		defer stopWaitingForBody(w)
 	}
 	p.forwarder.ServeHTTP(w, out)
 }
@@ -186,7 +187,9 @@ type download struct {
 
 // WriteTo takes over goproxy's copy, which only logs a failure and would then end the reply as if it were whole.
 func (d *download) WriteTo(w io.Writer) (int64, error) {
-	d.to = w
+	if d.to = w; d.unsized {
+		_, _ = d.Write(nil) // sends the head; a failure comes again with the body
+	}
 	n, err := relay.Copy(d, d.Reader)
 	if err != nil {
 		d.exchange.cut(problem{failure: "the reply was cut short: " + d.exchange.mask.Text(err.Error())})

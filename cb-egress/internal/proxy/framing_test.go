@@ -58,7 +58,10 @@ func TestACutBodyNeverLooksWhole(t *testing.T) {
 		client, server := r.send("GET http://app.test/ "+version+"\r\nHost: app.test\r\n\r\n"), r.accept()
 		server.head()
 		server.say("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n")
-		reply := must(http.ReadResponse(client.reader, nil))
+		reply, err := http.ReadResponse(client.reader, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
 		server.Close()
 		if body, err := io.ReadAll(reply.Body); err == nil || !strings.Contains(r.event(api.EgressRequest).Error, "cut short") {
 			t.Errorf("%s: the client got %q, %v", version, body, err)

@@ -77,11 +77,15 @@ func (p problem) send(conn net.Conn) {
 
 func (p problem) write(w http.ResponseWriter, r *http.Request) {
 	if r.ContentLength != 0 {
-		// Otherwise net/http would wait for the body, for as long as the client liked.
 		w.Header().Set("Connection", "close")
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Second))
+		stopWaitingForBody(w)
 	}
 	http.Error(w, p.text(), p.status)
+}
+
+// stopWaitingForBody keeps net/http from waiting for the rest of an answered request for as long as the client likes.
+func stopWaitingForBody(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Second))
 }
 
 // mark puts the problem in an event.

@@ -208,10 +208,10 @@ func (r *rig) tunnel(target string) *peer {
 	return p
 }
 
-// secure starts TLS in a tunnel, trusting only the proxy's CA.
-func (r *rig) secure(target, name string) *peer {
+// secure starts TLS in a tunnel to git.test, trusting only the proxy's CA.
+func (r *rig) secure() *peer {
 	r.Helper()
-	return r.peer(tls.Client(r.tunnel(target).Conn, &tls.Config{ServerName: name, RootCAs: pool(must(r.proxy.Root("box")))}))
+	return r.peer(tls.Client(r.tunnel("git.test:443").Conn, &tls.Config{ServerName: "git.test", RootCAs: pool(must(r.proxy.Root("box")))}))
 }
 
 func (p *peer) say(text string) *peer {

@@ -49,10 +49,10 @@ func (p *Proxy) Serve(ctx context.Context, door Door) error {
 	shut()
 	p.cutIf("the proxy stopped serving this client", func(s *session) bool { return s.client.open == open })
 	server.Close()
-	if ctx.Err() != nil {
-		return nil
+	if ctx.Err() == nil {
+		return err
 	}
-	return err
+	return nil
 }
 
 func (d Door) nameOf(conn net.Conn) string {

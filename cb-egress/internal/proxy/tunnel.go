@@ -3,6 +3,7 @@ package proxy
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -77,7 +78,7 @@ func (t *tunnel) start(early []byte) {
 		early, err = relay.Next(near)
 	}
 	switch {
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 	case err != nil:
 		t.cut(problem{failure: err.Error()})
 		return
@@ -131,7 +132,9 @@ func (t *tunnel) pass(data []byte) {
 func (t *tunnel) pump(dst, src relay.Conn, count func(int64)) {
 	if err := relay.Pump(dst, src, count); err != nil {
 		t.cut(problem{failure: err.Error()})
-	} else if t.finished.Swap(true) {
+	} else if !t.finished.Swap(true) {
+		_ = dst.CloseWrite() // fails only if dst has gone
+	} else {
 		dst.Close()
 		src.Close()
 		t.end(problem{})

@@ -29,7 +29,7 @@ func Copy(dst io.Writer, src io.Reader) (int64, error) {
 	return io.CopyBuffer(dst, src, b[:])
 }
 
-// Pump copies from src until it ends, and then half-closes dst. It tells moved of each run of bytes. That dst has
+// Pump copies from src until it ends. It tells moved of each run of bytes. That dst has
 // stopped reading is no error: what it has sent may still be on its way in the other direction.
 func Pump(dst, src Conn, moved func(int64)) error {
 	raw, err := src.SyscallConn()
@@ -43,9 +43,6 @@ func Pump(dst, src Conn, moved func(int64)) error {
 			return err
 		}
 		if r.n <= 0 {
-			if r.err == nil {
-				_ = dst.CloseWrite() // fails only if dst has gone
-			}
 			return r.err
 		}
 		n, err := dst.Write(r.buffer[:r.n])

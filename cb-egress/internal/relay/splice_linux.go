@@ -20,6 +20,7 @@ func spliceBulk(dst, src Conn, raw syscall.RawConn, moved func(int64)) error {
 	if !ok {
 		return nil
 	}
+	stopPacing(tcp)
 	var (
 		arrived int
 		failure error
@@ -40,5 +41,16 @@ func spliceBulk(dst, src Conn, raw syscall.RawConn, moved func(int64)) error {
 		if moved(n); err != nil || n == 0 {
 			return err
 		}
+	}
+}
+
+// stopPacing spares a peer on loopback the timers with which BBR, where that is the default, spaces packets out for a
+// network. Reno has none, and is in every kernel.
+func stopPacing(conn *net.TCPConn) {
+	if peer, ok := conn.RemoteAddr().(*net.TCPAddr); !ok || !peer.IP.IsLoopback() {
+		return
+	}
+	if raw, err := conn.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _ = unix.SetsockoptString(int(fd), unix.IPPROTO_TCP, unix.TCP_CONGESTION, "reno") })
 	}
 }

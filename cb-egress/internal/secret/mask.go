@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"io"
 	"net/url"
 	"slices"
@@ -94,7 +95,7 @@ func (r *maskedReader) Read(p []byte) (int, error) {
 		n, r.err = r.source.Read(p)
 		r.original, r.shown = append(r.original, p[:n]...), append(r.shown, p[:n]...)
 		r.mask.cover(r.shown, r.original)
-		if r.ready = len(r.shown); r.err != io.EOF {
+		if r.ready = len(r.shown); !errors.Is(r.err, io.EOF) {
 			r.ready -= r.mask.unfinished(r.original)
 		}
 	}
