@@ -62,7 +62,7 @@ type EgressKind string
 const (
 	EgressRequest EgressKind = "request" // an HTTP request has been answered or refused
 	EgressConnect EgressKind = "connect" // a tunnel has been opened or refused
-	EgressClose   EgressKind = "close"   // a tunnel has ended; its verdict is blocked if the proxy cut it
+	EgressClose   EgressKind = "close"   // a tunnel has ended; its verdict is blocked if the rules cut it
 )
 
 // An EgressEvent is one line of the proxy's log. It never holds a path, a query or a header.

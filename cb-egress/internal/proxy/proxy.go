@@ -181,14 +181,14 @@ func (p *Proxy) keysOf(client string) (keys []*secret.Key) {
 }
 
 func (p *Proxy) cutRevoked() {
-	p.cutIf("the rule that allowed it was removed", func(s *session) bool {
+	p.cutIf(refusal("the rule that allowed it was removed"), func(s *session) bool {
 		now := p.regime.dialer.Policy.Decide(s.target)
 		return !now.Allowed || s.decision.Private && !now.Private || s.key != nil && !slices.Contains(p.keysOf(s.client.name), s.key)
 	})
 }
 
 // cutIf calls doomed with mu held.
-func (p *Proxy) cutIf(reason string, doomed func(*session) bool) {
+func (p *Proxy) cutIf(why problem, doomed func(*session) bool) {
 	var chosen []*session
 	p.mu.Lock()
 	for s := range p.sessions {
@@ -198,7 +198,7 @@ func (p *Proxy) cutIf(reason string, doomed func(*session) bool) {
 	}
 	p.mu.Unlock()
 	for _, s := range chosen {
-		s.cut(refusal(reason))
+		s.cut(why)
 	}
 }
 

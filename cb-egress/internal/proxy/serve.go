@@ -47,7 +47,7 @@ func (p *Proxy) Serve(ctx context.Context, door Door) error {
 	context.AfterFunc(open, func() { door.Listener.Close() })
 	err := server.Serve(door.Listener)
 	shut()
-	p.cutIf("the proxy stopped serving this client", func(s *session) bool { return s.client.open == open })
+	p.cutIf(problem{failure: "the proxy stopped serving this client"}, func(s *session) bool { return s.client.open == open })
 	server.Close()
 	if ctx.Err() == nil {
 		return err
