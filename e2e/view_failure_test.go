@@ -68,9 +68,9 @@ func TestTwoWindowsShareASupervisorAndLeaveNothingBehind(t *testing.T) {
 func TestSuspendAndResume(t *testing.T) {
 	t.Parallel()
 	w := harness.NewHome(t).Shell(harness.Options{Dir: shop(t).Dir})
-	w.Type("cb open\r").WaitFor("sum := 0").Keys("ctrl-z").WaitFor("Stopped")
+	w.Type("cb open\r").WaitFor("sum := 0").Keys("ctrl-z").WaitMatch(`Stopped.*\nsh>$`)
 	w.Type("fg\r").WaitFor("sum := 0").Keys("}").WaitFor("special offer")
-	w.Keys("q").WaitGone("special offer").Type("echo exit=$?\r").WaitFor("exit=0")
+	w.Keys("q").WaitMatch(`^cb open\nsh>$`).Type("echo exit=$?\r").WaitFor("exit=0")
 }
 
 func TestRandomKeysDoNoHarm(t *testing.T) {
@@ -119,7 +119,7 @@ func TestACloneCanBeLeftOrCancelled(t *testing.T) {
 	t.Cleanup(server.Close)
 	home, repo := harness.NewHome(t), shop(t)
 	for keys, want := range map[string]string{":" + repo.Dir + "\r": "main ← discount", "\x1b[27u": "Recent repositories"} {
-		w := home.Start(harness.Options{}, "cb", "open", server.URL+"/slow.git").WaitFor("Cloning")
+		w := home.With("CB_PATIENCE=").Start(harness.Options{}, "cb", "open", server.URL+"/slow.git").WaitFor("Cloning")
 		<-left
 		w.Type(keys).WaitFor(want)
 		<-left

@@ -50,7 +50,7 @@ func (h *Home) With(env ...string) *Home {
 // Environ returns the whole environment of the home's commands.
 func (h *Home) Environ() []string {
 	return slices.Concat([]string{
-		"CB_HOME=" + h.Dir, "HOME=" + h.Dir, "PATH=" + h.Bin + ":" + os.Getenv("PATH"),
+		"CB_HOME=" + h.Dir, "CB_PATIENCE=10s", "HOME=" + h.Dir, "PATH=" + h.Bin + ":" + os.Getenv("PATH"),
 		"LANG=C.UTF-8", "TERM=xterm-256color", "COLORTERM=truecolor", "GIT_CONFIG_NOSYSTEM=1",
 	}, h.Env)
 }

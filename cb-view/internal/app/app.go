@@ -28,8 +28,8 @@ import (
 )
 
 const (
-	// patience is how long keys and frames wait for urgent work. After it the window shows what it has.
-	patience = 200 * time.Millisecond
+	// defaultPatience is how long keys and frames wait for urgent work. After it the window shows what it has.
+	defaultPatience = 200 * time.Millisecond
 	// frameTime is the longest that a stream of events can put off a frame.
 	frameTime = 16 * time.Millisecond
 )
@@ -46,6 +46,7 @@ type app struct {
 	look    look
 	title   string
 
+	patience  time.Duration
 	gcPercent int
 	started   bool            // the first frame is out
 	closing   <-chan struct{} // closed by a signal, or when the launcher has gone
@@ -62,7 +63,7 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request, sent io.R
 	// Jobs outlive the signal that closes the window, because the last of them save what was typed.
 	jobs, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	a := &app{run: effect.NewRunner(jobs), gcPercent: gcPercent}
+	a := &app{run: effect.NewRunner(jobs), gcPercent: gcPercent, patience: patience()}
 	a.session = launch.Prepare(p, api.Lease{Kind: "window"})
 	defer a.session.Close()
 	a.space = workspace.New(a.session.Client(), a.run)
@@ -81,7 +82,7 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request, sent io.R
 	select {
 	case callback := <-a.run.Callbacks():
 		callback()
-	case <-time.After(patience):
+	case <-time.After(a.patience):
 	}
 	if a.done {
 		return a.err
@@ -102,6 +103,14 @@ func (a *app) show(ctx context.Context, p profile.Profile) {
 	defer a.finish(p)
 	defer a.term.Close()
 	a.loop(ctx)
+}
+
+// patience returns CB_PATIENCE, with which a script that types ahead can outwait a slow machine, or else the default.
+func patience() time.Duration {
+	if d, err := time.ParseDuration(os.Getenv("CB_PATIENCE")); err == nil {
+		return d
+	}
+	return defaultPatience
 }
 
 func (a *app) open(req openargs.Request, sent io.ReadCloser) {
@@ -132,7 +141,7 @@ func (a *app) loop(ctx context.Context) {
 		case !a.run.Urgent():
 			impatient, waited = nil, false
 		case impatient == nil && !waited:
-			impatient = time.After(patience)
+			impatient = time.After(a.patience)
 		}
 		if impatient != nil {
 			events = nil

@@ -54,10 +54,10 @@ func (r *Runner) Urgent() bool {
 	return false
 }
 
-// Hurry makes a job urgent, if it is in flight.
-func (r *Runner) Hurry(key string) {
-	if job := r.jobs[key]; job != nil {
-		job.Urgent = true
+// Hurry makes the jobs whose keys start with prefix urgent.
+func (r *Runner) Hurry(prefix string) {
+	for key, job := range r.jobs {
+		job.Urgent = job.Urgent || strings.HasPrefix(key, prefix)
 	}
 }
 

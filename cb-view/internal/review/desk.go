@@ -117,6 +117,11 @@ func (d *Desk) receive(state api.ReviewState) {
 	if state.Rev >= d.awaited {
 		d.run.Cancel(catchUpJob)
 	}
+	for _, t := range d.texts {
+		if d.shows(t) {
+			d.release(t)
+		}
+	}
 	d.rebuild()
 	d.weighOffer()
 }

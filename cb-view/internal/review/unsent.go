@@ -16,6 +16,9 @@ import (
 // keepInterval is the least time between two saves of text that is being typed, and so the most that a crash costs.
 const keepInterval = 150 * time.Millisecond
 
+// watchLag is longer than the watch takes to show a write.
+const watchLag = 2 * time.Second
+
 // A text is something being written, on its way to the store as unsent text.
 type text struct {
 	api.Unsent
@@ -79,11 +82,30 @@ func (d *Desk) keep(t *text) {
 	})
 }
 
-// release lets go of a text that the store has and nobody is typing.
+// release lets go of a text that the store has and nobody is typing. Until the watch shows its last words it is held
+// a while longer, or going on with it at once would start from earlier ones.
 func (d *Desk) release(t *text) {
-	if !t.composing && t.saved == t.changes && d.texts[t.Key] == t {
+	done := func() bool { return !t.composing && t.saved == t.changes && d.texts[t.Key] == t }
+	switch {
+	case !done():
+	case t.changes == 0 || d.shows(t):
 		d.drop(t)
+	default:
+		effect.Run(d.run, effect.Job{Key: "release/" + t.Key}, effect.After(watchLag), func(struct{}, error) {
+			if done() {
+				d.drop(t)
+			}
+		})
 	}
+}
+
+// shows reports whether the store's state has a text as it is now.
+func (d *Desk) shows(t *text) bool {
+	if d.state == nil {
+		return false
+	}
+	i := slices.IndexFunc(d.state.Unsent, func(u api.Unsent) bool { return u.Key == t.Key })
+	return t.blank && i < 0 || i >= 0 && d.state.Unsent[i].Body == t.Body
 }
 
 func (d *Desk) drop(t *text) {

@@ -73,7 +73,7 @@ func (d *Desk) catchUp(rev int64, urgent bool) {
 	}
 	if urgent && (d.state == nil || d.state.Rev < rev) {
 		d.awaited = rev
-		effect.Run(d.run, effect.Job{Key: catchUpJob, Urgent: true}, effect.After(time.Second), func(struct{}, error) {})
+		effect.Run(d.run, effect.Job{Key: catchUpJob, Urgent: true}, effect.After(writeTimeout), func(struct{}, error) {})
 	}
 }
 

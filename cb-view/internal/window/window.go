@@ -16,6 +16,7 @@ import (
 	"code-browser/cb-view/internal/pane/files"
 	"code-browser/cb-view/internal/pane/outline"
 	"code-browser/cb-view/internal/pane/panel"
+	"code-browser/cb-view/internal/pane/picker"
 	"code-browser/cb-view/internal/pane/results"
 	"code-browser/cb-view/internal/pane/symbols"
 	"code-browser/cb-view/internal/pane/welcome"
@@ -132,6 +133,9 @@ func (w *Window) Update() {
 	w.applySettings()
 	if d, ok := w.dialog.(interface{ Poll() intent.Intent }); ok {
 		w.fulfil(d.Poll())
+	}
+	if p, ok := w.dialog.(*picker.Picker); ok && p.Chosen() {
+		w.run.Hurry(ask.Jobs) // the keys after that enter are not meant for the dialog
 	}
 	if !w.space.IsOpen() {
 		if !w.space.Opening() && w.welcome == nil {

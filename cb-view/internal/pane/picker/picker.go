@@ -94,6 +94,9 @@ func (p *Picker) Poll() intent.Intent {
 	return p.choose(p.newTab)
 }
 
+// Chosen reports whether an enter is waiting for the list.
+func (p *Picker) Chosen() bool { return p.chosen }
+
 func (p *Picker) choose(newTab bool) intent.Intent {
 	if p.chosen, p.newTab = p.Waiting, newTab; p.Waiting || len(p.items) == 0 {
 		return nil
