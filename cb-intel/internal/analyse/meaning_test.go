@@ -64,6 +64,21 @@ func TestWhatFormattersDoIsReformatted(t *testing.T) {
 	}
 }
 
+func TestProseIsNotTakenForADirective(t *testing.T) {
+	for _, e := range []edit{
+		{"go", "g()", "g() // TODO: ignore errors"},
+		{"go", "g()", "g() // https://example.com/a"},
+		{"py", "g()", "g() # note: a one-off case, naïve"},
+		{"js", "g()", "/**\n * Calls.\n * @param a the first\n */\n g()"},
+		{"a.rs", "/// Runs `a`.\nfn f() {}\n", "/// Runs `b`.\nfn f() {}\n"},
+		{"a.c", "#if A // a\nint f() {}\n#endif\n", "#if A\nint f() {}\n#endif\n"},
+	} {
+		if got := told(e.compare(t)); got != "comments f" && got != "comments top" {
+			t.Errorf("%q: got %q", e, got)
+		}
+	}
+}
+
 func TestNoChangeOfMeaningIsOfferedForSkipping(t *testing.T) {
 	edits := []edit{
 		// Line breaks.
@@ -95,6 +110,35 @@ func TestNoChangeOfMeaningIsOfferedForSkipping(t *testing.T) {
 		{"sh", "[ a = b ]", "[ a=b ]"},
 		{"rb", "g -1", "g - 1"},
 		{"rb", "g (1), 2", "g(1), 2"},
+		{"a.js", "await a\n", "await\na\n"},
+		{"a.ts", "await a\n", "await\na\n"},
+		{"ts", "using a = b", "using\na = b"},
+		{"ts", "let a: B<C>", "let a: B\n<C>"},
+		{"a.ts", "class A { accessor x }", "class A { accessor\n x }"},
+		{"php", "$a = (int) $b;", "$a = (\nint) $b;"},
+		{"rb", "a\n  .b", "a\n\n  .b"},
+		{"rb", "a\n  # c\n  .b", "a\n\n  # c\n  .b"},
+		{"sh", "a b\n c", "a b\r\n c"},
+		{"sh", "cat <<X\na\nX\nb", "cat <<X\na\nX \nb"},
+		// The lines of a preprocessor.
+		{"a.c", "int a;\n#define B 1\n", "int a; #define B 1\n"},
+		{"a.c", "#ifdef A\nint a;\n#endif\n", "#ifdef A\nint a; #endif\n"},
+		{"a.c", "#if A && B\nint a;\n#endif\n", "#if A &&\n B\nint a;\n#endif\n"},
+		{"a.c", "#if A \\\n && B\n#endif\n", "#if A \\\n &&\n B\n#endif\n"},
+		{"a.c", "#if A /*\n*/ && B\n#endif\n", "#if A /*\n*/ &&\n B\n#endif\n"},
+		{"a.c", "#define F(a, b) a\n", "#define F(a,\n b) a\n"},
+		{"cs", "#if A\nb();\n#endif", "#if A\nb(); #endif"},
+		{"cs", "#if A && B\nb();\n#endif", "#if A &&\n B\nb();\n#endif"},
+		{"cs", "a();\n#pragma warning disable A\nb();", "a(); #pragma warning disable A\nb();"},
+		// Tokens that touch.
+		{"go", "x := a < -b", "x := a <-b"},
+		{"go", "x := - -b", "x := --b"},
+		{"js", "x = a < !--b", "x = a <!--b"},
+		{"rs", "m!('a);", "m!(' a);"},
+		{"rs", "stringify!(a+b);", "stringify!(a + b);"},
+		{"c", `g("a" B);`, `g("a"B);`},
+		{"a.php", "<?php f();", "<?phpf();"},
+		{"sh", "{ a; }", "{a; }"},
 		// Indentation.
 		{"py", "if a:\n        b()\n        c()", "if a:\n        b()\n    c()"},
 		{"py", "a()\n    b()", "a()\n      b()"},
@@ -122,6 +166,16 @@ func TestNoChangeOfMeaningIsOfferedForSkipping(t *testing.T) {
 		{"rs", "g(|x| { x });", "g(|x| { x; });"},
 		{"rs", "m!(a,);", "m!(a);"},
 		{"rs", "a()", "a();"},
+		{"js", "x = a ?? (b || c)", "x = a ?? b || c"},
+		{"js", "x = (await a) ** c", "x = await a ** c"},
+		{"js", "for (x = (a in b);;);", "for (x = a in b;;);"},
+		{"js", "[...a] = b", "[...a,] = b"},
+		{"js", "function g(...a) {}", "function g(...a,) {}"},
+		{"ts", "x = a < b < c", "x = a < (b < c)"},
+		{"ts", "x = a ? (b) : c => d", "x = a ? b : c => d"},
+		{"tsx", "g(<T,>(a) => a)", "g(<T>(a) => a)"},
+		{"a.ts", "interface A { get; x(): 1 }", "interface A { get\n x(): 1 }"},
+		{"a.ts", "interface A { a, (): 1 }", "interface A { a\n (): 1 }"},
 		// Text.
 		{"py", `x = r'\''`, `x = r"'"`},
 		{"py", `x = '\\' 'n'`, `x = '\\n'`},
@@ -133,6 +187,10 @@ func TestNoChangeOfMeaningIsOfferedForSkipping(t *testing.T) {
 		{"tsx", "return <a>b c</a>", "return <a>b  c</a>"},
 		{"tsx", `return <a b="\'"/>`, `return <a b="'"/>`},
 		{"tsx", "return <a>\n// b\n</a>", "return <a>\n// c\n</a>"},
+		{"a.php", "<?php\nf();\n", "\n<?php\nf();\n"},
+		{"a.php", "<?php\nf();\n?>\n", "<?php\nf();\n?>\n\n"},
+		{"a.php", "a\n", " a\n"},
+		{"a.php", "<?php\n__halt_compiler();\n// a", "<?php\n__halt_compiler();\n// b"},
 		// Comments that are more.
 		{"a.go", "//go:build a\n\npackage p\n", "//go:build b\n\npackage p\n"},
 		{"a.go", "// +build a\n\npackage p\n", "// +build a\npackage p\n"},
@@ -156,6 +214,29 @@ func TestNoChangeOfMeaningIsOfferedForSkipping(t *testing.T) {
 		{"c", "// a\n  g();", "// a \\\n  g();"},
 		{"php", "g(); // a", "g(); // a ?> b <?php"},
 		{"sh", "echo a #b", "echo a#b"},
+		{"go", "g()\n\t// Output: a", "g()\n\t// So.\n\t// Output: a"},
+		{"go", "\n//line a.go:1\n\tg()", "\n\t//line a.go:1\n\tg()"},
+		{"go", "g() // a", "g() // a\u200f"},
+		{"a.py", "#!/bin/a\nf()\n", "#!/bin/a\r\nf()\r\n"},
+		{"a.rs", "/// ```\n/// a();\n/// ```\nfn f() {}\n", "/// ```\n/// b();\n/// ```\nfn f() {}\n"},
+		{"a.rs", "/// A.\n///\n///     a();\nfn f() {}\n", "/// A.\n///\n/// a();\nfn f() {}\n"},
+		{"a.rs", "//! ~~~\n//! a();\n//! ~~~\n", "//! ~~~\n//! b();\n//! ~~~\n"},
+		{"rs", "m!(/// a\n b);", "m!(/// c\n b);"},
+		{"cs", "#if A\n/*\n a\n*/\n#endif", "#if A\n/*\n#else\nb();\n#endif\n#if A\n*/\n#endif"},
+		{"a.rb", "=begin\na\n=end\nb\n", " =begin\na\n=end\nb\n"},
+		{"a.rb", "=begin\na\n=end\nb\n=begin\n=end\n", "=begin\na\n =end\nb\n=begin\n=end\n"},
+		{"a.rb", "# CODING : ascii\nf\n", "# CODING : binary\nf\n"},
+		{"a.rb", "# A -*- b: true -*-\nf\n", "# A -*- b: false -*-\nf\n"},
+		{"a.sh", "### BEGIN INIT INFO\n# Provides: a\nb\n", "### BEGIN INIT INFO\n# Provides: c\nb\n"},
+		// Comments in the shape of a directive.
+		{"java", "g(); //$NON-NLS-1$", "g();"},
+		{"java", "g(); //DEPS a", "g(); //DEPS b"},
+		{"py", "g() # pytype: skip-file", "g()"},
+		{"py", "g() # nosemgrep", "g()"},
+		{"c", "g(); // coverity[leak]", "g();"},
+		{"js", "g() // oxlint-disable-line", "g()"},
+		{"js", "g() /* cspell disable */", "g()"},
+		{"a.ts", "/**\n * A.\n */\nexport function f() {}", "/**\n * A.\n * @internal\n */\nexport function f() {}"},
 		// What the parser cannot read.
 		{"go", "a := := b", "a :=  := b"},
 		{"py", "g(a b) # c", "g(a b) # d"},

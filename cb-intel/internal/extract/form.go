@@ -33,6 +33,9 @@ const (
 	statements // a line break between its children is a separator like any other
 	block      // ends the statement that it ends in
 	tight      // a line break after it counts, except between statements
+	line       // must come first on its line, and takes in the rest of that
+	leading    // the white space before it counts as its exact text
+	trailing   // and so does that after it
 
 	flaw // is a syntax error, or lacks a token; the walk sets this, and no query
 )
@@ -45,6 +48,7 @@ var forms = map[string]form{
 	"form.optional": optional, "form.transparent": transparent, "form.sequence": sequence,
 	"form.list": list, "form.tuple": tuple, "form.opaque": opaque,
 	"form.statements": statements, "form.block": block, "form.tight": tight,
+	"form.line": line, "form.leading": leading, "form.trailing": trailing,
 }
 
 // blanks is the white space that every language agrees on.
@@ -106,18 +110,4 @@ func plainMarkup(text string) string {
 		}
 	}
 	return strings.Join(kept, " ")
-}
-
-// treacherous reports whether a comment holds something at which a compiler may end it, or carry it on, unlike the
-// parser; or that makes it look other than it is.
-func treacherous(comment string) bool {
-	for i, r := range comment {
-		switch {
-		case r == '\r' && i+1 < len(comment) && comment[i+1] != '\n',
-			r < ' ' && r != '\t' && r != '\n' && r != '\r',
-			r == 0x85, 0x2028 <= r && r <= 0x202e, 0x2066 <= r && r <= 0x2069:
-			return true
-		}
-	}
-	return false
 }

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -26,14 +25,23 @@ func (w *walker) idle(parent, child tree.ID) bool {
 			return true
 		}
 	case ",":
-		if w.marks[parent]&(list|tuple) != 0 && w.trails(child) {
+		if w.marks[parent]&(list|tuple) != 0 && w.marks[child]&opaque == 0 && w.trails(child) {
 			return w.marks[parent]&tuple == 0 || w.firstComma(parent) != child
 		}
+		if w.marks[parent]&statements != 0 && w.fences(child) {
+			return false
+		}
 	case ";":
-		// Without it, a statement that starts with one of these may carry on the one before.
-		return w.is(child, optional) && !strings.ContainsAny(w.following(child), "([`+-*/<")
+		if w.fences(child) {
+			return false
+		}
 	}
 	return w.is(child, optional)
+}
+
+// fences reports whether, without a separator, the statement after it might carry on the one before.
+func (w *walker) fences(separator tree.ID) bool {
+	return strings.ContainsAny(w.following(separator), "([`+-*/<")
 }
 
 var (
@@ -91,27 +99,4 @@ func (w *walker) skip(n tree.ID) {
 	if len(w.ahead) == 0 || n < w.ahead[0].lead {
 		w.comment(n)
 	}
-}
-
-// comment records a comment's words, or writes it as code if it may be more than a comment.
-func (w *walker) comment(n tree.ID) {
-	p, text := w.part(), w.Text[w.start(n):w.end(n)]
-	p.flawed = p.flawed || w.Nodes[n].Flawed
-	w.sticky = w.sticky || w.marks[n]&sticky != 0
-	if !w.sticky && w.marks[n]&directive == 0 && !treacherous(text) {
-		p.comments = binary.AppendUvarint(append(p.comments, 0), uint64(p.tokens))
-		for word := range strings.FieldsSeq(text) {
-			p.comments = append(append(p.comments, word...), ' ')
-		}
-		return
-	}
-	// Some directives work only at the very start of the file or of a line, or with no blank line after them.
-	_, first := w.indent(w.start(n))
-	place := byte(min(w.line(w.start(n)), 3))
-	if rest := w.Text[w.end(n):]; first {
-		gap := rest[:len(rest)-len(strings.TrimLeft(rest, blanks))]
-		place |= byte(1+min(strings.Count(gap, "\n"), 2))<<2 | byte(min(w.start(n), 1))<<4
-	}
-	w.write(opDirective, text)
-	w.code = append(w.code, place)
 }

@@ -18,7 +18,7 @@ func (e *Extractor) Outline(t *tree.Tree) *outline.File {
 	f := e.open(t)
 	top, parts, members := e.find(f)
 	f.markPreambles()
-	w := walker{file: f, layout: e.language.Layout, code: e.code[:0], open: []*part{top}, ahead: parts}
+	w := walker{file: f, layout: e.language.Layout, bareLF: e.language.BareLF, code: e.code[:0], open: []*part{top}, ahead: parts}
 	w.visit(tree.Root)
 	e.code, top.code.end = w.code, len(w.code)
 
@@ -44,7 +44,9 @@ func (f *file) markPreambles() {
 			}
 		}
 		for before := f.commentBefore(n); before != tree.None; before = f.commentBefore(before) {
-			f.marks[before] |= directive
+			if f.marks[before] |= directive; f.marks[before]&preamble != 0 {
+				break // it has marked the rest
+			}
 		}
 	}
 }

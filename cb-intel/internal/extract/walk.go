@@ -18,6 +18,8 @@ const (
 	opSpace
 	opSequence
 	opDirective
+	opTouch
+	opLine
 	// These two stand for what a fingerprint leaves out.
 	opName
 	opDefinition
@@ -45,6 +47,7 @@ type span struct{ start, end int }
 type walker struct {
 	*file
 	layout grammar.Layout
+	bareLF bool
 	code   []byte
 	open   []*part // innermost last
 	ahead  []*part // those not yet entered
@@ -71,6 +74,7 @@ func (w *walker) visit(n tree.ID) {
 	if n < p.name && marks&attribute != 0 {
 		p.attributeEnd = w.Nodes[n].After
 	}
+	w.surroundings(n)
 	switch {
 	case w.Nodes[n].Flawed:
 		if w.isFlaw(n) {
@@ -110,6 +114,9 @@ func (w *walker) isFlaw(n tree.ID) bool {
 }
 
 func (w *walker) token(n tree.ID, text string) {
+	if at := w.start(n); at > 0 && text != "" && fuses(w.Text[at-1:min(at+1, len(w.Text))]) {
+		w.code = append(w.code, opTouch)
+	}
 	start := len(w.code)
 	w.write(opToken, text)
 	w.code = binary.AppendUvarint(w.code, uint64(w.Nodes[n].Kind))
@@ -219,7 +226,7 @@ func (w *walker) gap(end int) {
 		switch c := text[i]; {
 		case c == '\n':
 			w.broken = true
-		case c != ' ' && c != '\t' && (c != '\r' || !strings.HasPrefix(text[i:], "\r\n")):
+		case c != ' ' && c != '\t' && (c != '\r' || w.bareLF || !strings.HasPrefix(text[i:], "\r\n")):
 			w.write(opText, text)
 			return
 		}

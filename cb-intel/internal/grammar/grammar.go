@@ -27,6 +27,8 @@ type Language struct {
 	// Family is shared by languages whose files can refer to each other's definitions.
 	Family string
 	Layout Layout
+	// BareLF is set if a carriage return is code, even at the end of a line.
+	BareLF bool
 	// Packaged is set if the files of a directory see each other's definitions without importing them.
 	Packaged bool
 	// ImplicitSelf is set if a method can name the members of its class with no qualifier.
@@ -50,7 +52,7 @@ var Languages = []*Language{
 	{Name: "C#", Family: "csharp", Packaged: true, ImplicitSelf: true, files: ".cs", queries: "csharp"},
 	{Name: "Ruby", Family: "ruby", Layout: Spaced, ImplicitSelf: true, files: ".rb .rake .gemspec Rakefile Gemfile", interpreters: "ruby", queries: "ruby"},
 	{Name: "PHP", Family: "php", Packaged: true, files: ".php", interpreters: "php", queries: "php"},
-	{Name: "Bash", Family: "shell", Layout: Spaced, files: ".sh .bash", interpreters: "sh bash dash ash", queries: "bash"},
+	{Name: "Bash", Family: "shell", Layout: Spaced, BareLF: true, files: ".sh .bash", interpreters: "sh bash dash ash", queries: "bash"},
 }
 
 //go:embed queries

@@ -11,6 +11,10 @@
 ((comment) @form.directive (#match? @form.directive "^#(!|\\s*shellcheck |SBATCH|PBS|compdef|\\$ )"))
 ; The grammar may start a comment at a # that is in the middle of a word.
 (command (comment) @form.directive)
+((comment) @form.sticky (#contains? @form.sticky "BEGIN INIT INFO"))
+; The grammar ends a here-document at a word with spaces after it, and finds a brace at the start of a word.
+(heredoc_redirect) @form.trailing
+((compound_statement) @form.verbatim (#match? @form.verbatim "^\\{\\S"))
 
 ; Names
 

@@ -18,7 +18,8 @@
 [(string_literal) (char_literal) (system_lib_string) (preproc_arg)] @form.verbatim
 [(initializer_list) (enumerator_list)] @form.list
 ; A directive ends with its line, which the grammar does not always insist on.
-["#if" "#ifdef" "#ifndef" "#elif" "#else" "#endif" "#define" "#include" (preproc_directive) (preproc_params)] @form.tight
+["#if" "#ifdef" "#ifndef" "#elif" "#elifdef" "#elifndef" "#else" "#endif" "#define" "#include" (preproc_directive)] @form.line @form.tight
+(preproc_params) @form.tight
 [(preproc_ifdef name: (_) @form.tight) (preproc_elifdef name: (_) @form.tight) (preproc_def name: (_) @form.tight)]
 ; The grammar may take a comment for the end of a macro, or miss a backslash that carries one on to the next line.
 [(preproc_def (comment) @form.directive) (preproc_function_def (comment) @form.directive) (preproc_call (comment) @form.directive)]

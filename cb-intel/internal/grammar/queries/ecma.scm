@@ -43,7 +43,7 @@
  (subscript_expression object: (new_expression arguments: (_) @form.opaque))]
 
 ; A line break after any of these ends the statement, whatever the grammar makes of it.
-["return" "throw" "yield" "break" "continue" "async"] @form.tight
+["return" "throw" "yield" "break" "continue" "async" "await"] @form.tight
 [(update_expression argument: (_) @form.tight) (arrow_function [(identifier) (formal_parameters)] @form.tight . "=>")]
 [(program) (statement_block) (class_body) (switch_body) (switch_case) (switch_default)] @form.statements
 
@@ -66,8 +66,16 @@
 
 ((comment) @form.directive (#contains? @form.directive
   "@ts-" "@jsx" "@flow" "__PURE__" "__NO_SIDE_EFFECTS__" "eslint" "prettier-ignore" "biome-ignore" "deno-lint" "tslint:" "istanbul ignore"
-  "c8 ignore" "v8 ignore" "webpack" "@vite" "sourceMappingURL" "sourceURL" "/// <" "///<" "@jest-environment" "@ngInject" "$Flow" "/*:"))
+  "c8 ignore" "v8 ignore" "webpack" "@vite" "sourceMappingURL" "sourceURL" "/// <" "///<" "@jest-environment" "@ngInject" "$Flow" "/*:" "/* GraphQL"))
 [(html_comment) (hash_bang_line)] @form.directive
+; The grammar reads these without their parentheses or with their comma, and the language does not.
+[(binary_expression (parenthesized_expression (binary_expression operator: "??")) @form.opaque)
+ (binary_expression left: (parenthesized_expression (binary_expression)) @form.opaque operator: "??")
+ (binary_expression operator: "??" right: (parenthesized_expression (binary_expression)) @form.opaque)
+ (binary_expression left: (parenthesized_expression) @form.opaque operator: "**")
+ (parenthesized_expression (binary_expression operator: "in")) @form.opaque]
+[(array_pattern (rest_pattern) . "," @form.opaque) (object_pattern (rest_pattern) . "," @form.opaque)]
+(formal_parameters (_) @rest . "," @form.opaque (#match? @rest "^\\.\\.\\."))
 
 ; Names
 

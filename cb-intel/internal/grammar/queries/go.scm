@@ -30,7 +30,9 @@
 
 ((comment) @form.directive
   (#match? @form.directive "^(//[a-z0-9]+:[a-z0-9]|/[/*]line |//(export|extern|sys|sysnb)\\s|//\\s*(\\+\\w|nolint|#nosec|Code generated|import \"))"))
-((comment) @form.sticky (#match? @form.sticky "^/[/*]\\s*(?i:(unordered )?output:)"))
+((comment) @form.leading (#match? @form.leading "^//line "))
+; An example runs only if this starts its last group of comments.
+((comment) @form.sticky @form.preamble (#match? @form.sticky "^/[/*]\\s*(?i:(unordered )?output:)"))
 ((import_declaration) @form.preamble (#contains? @form.preamble "\"C\"" "`C`"))
 
 ; Names

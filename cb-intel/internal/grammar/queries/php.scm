@@ -18,6 +18,11 @@
 [(arguments) (formal_parameters) (array_creation_expression) (match_block)] @form.list
 ; Frameworks act on annotations in doc comments.
 ((comment) @form.directive (#match? @form.directive "\\?>|@[A-Z]|@(phpstan|psalm|test|dataProvider|depends|before|after)|phpcs:"))
+; White space outside the tags is output, and what follows __halt_compiler is data.
+[(php_tag) (text)] @form.leading
+[(text_interpolation) (text)] @form.trailing
+((program) @form.verbatim (#contains? @form.verbatim "__halt_compiler" "__HALT_COMPILER"))
+((cast_expression) @form.verbatim (#match? @form.verbatim "^\\([^)]*\\n"))
 
 ; Names
 

@@ -12,8 +12,10 @@
 (singleton_class body: (_) @form.group)
 [(string) (subshell) (regex) (heredoc_body) (string_array) (symbol_array) (delimited_symbol) (character) (uninterpreted)] @form.verbatim
 [(array) (hash)] @form.list
-((comment) @form.directive (#match? @form.directive "^#(!|\\s*(-\\*-|(?i:frozen.string.literal|warn.indent|shareable.constant.value|typed|rubocop|standard):|:no))"))
-((comment) @form.directive (#contains? @form.directive "coding:" "coding="))
+((comment) @form.directive (#match? @form.directive "^#(!|\\s*:no)|-\\*-|(?i:coding|frozen.string.literal|warn.indent|shareable.constant.value|rubocop)\\s*[:=]"))
+; The grammar takes =begin and =end anywhere on a line, and a dot after a blank line. Ruby does not.
+((comment) @form.directive @form.leading (#match? @form.directive "^=begin"))
+[(call ["." "&."] @form.leading) (call (comment) @form.directive @form.leading)]
 
 ; Names
 

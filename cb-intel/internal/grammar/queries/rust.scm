@@ -36,6 +36,11 @@
 
 (shebang) @form.directive
 ([(line_comment) (block_comment)] @form.directive (#contains? @form.directive "@generated" "cbindgen:" "//~" "//@"))
+; An example in a doc comment is a test, whether it is fenced or indented.
+([(line_comment) (block_comment)] @form.sticky @form.preamble (#match? @form.sticky "^/[/*][/*!](?s:.*(```|~~~| {4}|\\t))"))
+; A macro is given doc comments, and this one the spaces too.
+(token_tree [(line_comment) (block_comment)] @form.directive (#match? @form.directive "^/[/*][/*!]"))
+(macro_invocation macro: (_) @macro (token_tree) @form.verbatim (#any-of? @macro "stringify"))
 
 ; Names
 

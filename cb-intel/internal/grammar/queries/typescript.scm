@@ -28,10 +28,17 @@
  (union_type (parenthesized_type (intersection_type)) @form.transparent)
  (as_expression . (parenthesized_expression (await_expression)) @form.transparent)
  (public_field_definition value: (parenthesized_expression) @form.transparent)]
-["type" "namespace" "module" "declare" "abstract" "interface" "readonly" "static" "asserts" (override_modifier)] @form.tight
+["type" "namespace" "module" "declare" "abstract" "interface" "readonly" "static" "asserts" "using" "accessor" (override_modifier)] @form.tight
 [(non_null_expression (_) @form.tight) (as_expression . (_) @form.tight) (satisfies_expression . (_) @form.tight)
  (type_predicate name: (_) @form.tight) (array_type (_) @form.tight) (lookup_type . (_) @form.tight) (accessibility_modifier) @form.tight]
 (class_body (public_field_definition) @field . ";" @form.opaque (#match? @field "\\b(get|set|static|async)$"))
+([(interface_body (property_signature) @field . ["," ";"] @form.opaque) (object_type (property_signature) @field . ["," ";"] @form.opaque)]
+  (#any-of? @field "get" "set"))
+(generic_type name: (_) @form.tight)
+; These may be read as type arguments, as the parameters of an arrow function, or as a tag.
+[(binary_expression (parenthesized_expression (binary_expression operator: "<")) @form.opaque)
+ (ternary_expression consequence: (parenthesized_expression) @form.opaque alternative: (arrow_function))
+ (arrow_function type_parameters: (type_parameters . (_) . "," @form.opaque .))]
 
 ; Names
 
