@@ -48,7 +48,8 @@ type app struct {
 
 	patience  time.Duration
 	gcPercent int
-	started   bool            // the first frame is out
+	started   bool // the first frame is out
+	close     context.CancelFunc
 	closing   <-chan struct{} // closed by a signal, or when the launcher has gone
 	done      bool
 	err       error
@@ -72,11 +73,9 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request, sent io.R
 	a.desk = review.New(a.session.Client(), &wire.Client{Dial: p.Dial}, a.run, a.space)
 	a.window = window.New(a, a.session.Client(), a.run, a.space, a.desk, a.prefs)
 
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM)
-	defer stop()
+	ctx, a.close = context.WithCancel(ctx)
+	defer a.close()
 	a.closing = ctx.Done()
-	// While an editor has the terminal, Ctrl-C is meant for it. At other times it arrives as a key.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
 
 	// Most mistakes show within a few milliseconds, and are then reported without the screen ever being taken over.
 	select {
@@ -196,8 +195,22 @@ func (a *app) draw() {
 	effect.Run(a.run, effect.Job{Key: "start", Urgent: true}, effect.After(frameTime), func(struct{}, error) {
 		a.started = true
 		debug.SetGCPercent(a.gcPercent)
+		a.catchSignals()
 		a.followUp()
 	})
+}
+
+// catchSignals waits for the first frame, since it takes a thread. Until then nothing has been typed, and cb restores
+// the terminal of a window that a signal ends.
+func (a *app) catchSignals() {
+	ending := make(chan os.Signal, 1)
+	signal.Notify(ending, syscall.SIGHUP, syscall.SIGTERM)
+	go func() {
+		<-ending
+		a.close()
+	}()
+	// While an editor has the terminal, Ctrl-C is meant for it. At other times it arrives as a key.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGQUIT)
 }
 
 // followUp starts the work that a frame has shown to be needed.

@@ -73,7 +73,7 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 // Draw shows the list in r.
 func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 	position := " " + strconv.Itoa(p.Chosen+1) + "/" + strconv.Itoa(len(p.Matches))
-	r.Sub(1, 0, r.W-2, 1).Right(canvas.Span{Text: position, Style: t.Muted}).Fit(canvas.Span{Text: p.Title, Style: t.Muted})
+	r.Sub(1, 0, r.W-2, 1).Right(canvas.Span{Text: position, Style: t.Muted}).FitEnd(canvas.Span{Text: p.Title, Style: t.Muted})
 	for i, line := range p.list.Rows(r.Below(1)) {
 		if focused && i == p.list.Cursor || !focused && i == p.rowOf[p.Chosen] {
 			line.Fill(" ", t.Current(focused))

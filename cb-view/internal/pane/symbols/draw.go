@@ -115,6 +115,9 @@ func drawSymbol(r canvas.Region, t *theme.Theme, s api.SymbolChange, look look) 
 	if s.OldName != "" {
 		from = append(from, s.OldName)
 	}
+	if cut := strings.LastIndexAny(name.Text, ".:"); cut >= 0 && canvas.Width(name) > r.W {
+		name.Text = name.Text[cut+1:]
+	}
 	if rest := r.FitEnd(name); from != nil {
 		rest.Fit(canvas.Span{Text: " ← " + strings.Join(from, " "), Style: t.Muted})
 	}
