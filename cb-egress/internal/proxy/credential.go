@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"errors"
 	"net/http"
 	"slices"
@@ -30,6 +31,9 @@ func (e *exchange) addCredential(h http.Header) error {
 		}
 		h.Set(key.Header, value)
 	}
+	// Credentials often share a secret, and each spelling costs a pass over the reply.
+	slices.SortFunc(e.mask, bytes.Compare)
+	e.mask = slices.CompactFunc(e.mask, bytes.Equal)
 	return nil
 }
 

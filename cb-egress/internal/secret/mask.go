@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/url"
@@ -17,10 +18,13 @@ type Mask [][]byte
 
 // spellings returns the ways in which a server is likely to repeat a secret.
 func spellings(secret string) (all Mask) {
-	quoted := strconv.Quote(secret)
+	quoted, inHex := strconv.Quote(secret), hex.EncodeToString([]byte(secret))
+	quoted = quoted[1 : len(quoted)-1]
+	var htmlSafe bytes.Buffer
+	json.HTMLEscape(&htmlSafe, []byte(quoted))
 	forms := []string{
-		secret, url.QueryEscape(secret), url.PathEscape(secret), hex.EncodeToString([]byte(secret)),
-		quoted[1 : len(quoted)-1], strings.ReplaceAll(secret, "/", `\/`),
+		secret, url.QueryEscape(secret), url.PathEscape(secret), inHex, strings.ToUpper(inHex),
+		quoted, htmlSafe.String(), strings.ReplaceAll(quoted, "/", `\/`),
 	}
 	// Inside longer base64 a secret starts at one of three offsets. The characters at its ends depend on its neighbours.
 	for offset := range 3 {
@@ -63,19 +67,23 @@ func (m Mask) cover(shown, original []byte) {
 	}
 }
 
-// unfinished returns the length of the longest end of data that could be the start of a secret.
-func (m Mask) unfinished(data []byte) (longest int) {
+// unfinished returns the length of the end of data that could be the start of any secret as long as these. Comparing it
+// with the real ones would let a client that sees where a stream pauses guess them a byte at a time.
+func (m Mask) unfinished(data []byte) (n int) {
+	longest := 0
 	for _, form := range m {
-		for n := min(len(form)-1, len(data)); n > longest; n-- {
-			if bytes.HasPrefix(form, data[len(data)-n:]) {
-				longest = n
-			}
-		}
+		longest = max(longest, len(form))
 	}
-	return longest
+	for n < min(longest-1, len(data)) && !unprintable(rune(data[len(data)-1-n])) {
+		n++
+	}
+	return n
 }
 
-// Reader hides the secrets in a stream. It holds back only bytes that may begin one, and drops them if r fails.
+// unprintable reports whether a character is in no secret, however that is spelled.
+func unprintable(r rune) bool { return r < ' ' || r > '~' }
+
+// Reader hides the secrets in a stream. It holds back only the end of an unfinished line, and drops that if r fails.
 func (m Mask) Reader(r io.Reader) io.Reader { return &maskedReader{mask: m, source: r} }
 
 type maskedReader struct {

@@ -49,7 +49,7 @@ func (k *Key) Value() (header string, hide Mask, err error) {
 	for _, value := range k.values {
 		hide = append(hide, spellings(value)...)
 		if k.User != "" {
-			hide = append(hide, []byte(k.basic(value)))
+			hide = append(hide, spellings(k.basic(value))...)
 		}
 	}
 	switch {
@@ -68,8 +68,7 @@ func (k *Key) basic(password string) string {
 func (k *Key) refresh() {
 	value, err := fetch(k.Credential)
 	value = strings.TrimSpace(strings.TrimPrefix(value, "\ufeff"))
-	unfit := strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
-	if err == nil && (len(value) < minSize || len(value) > maxSize || unfit) {
+	if err == nil && (len(value) < minSize || len(value) > maxSize || strings.ContainsFunc(value, unprintable)) {
 		err = fmt.Errorf("it must be one line of %d to %d ASCII characters", minSize, maxSize)
 	}
 	if k.err = err; err != nil {

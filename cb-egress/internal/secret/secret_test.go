@@ -2,7 +2,9 @@ package secret
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/url"
 	"os"
@@ -70,10 +72,43 @@ func TestEncodedSecretsAreHidden(t *testing.T) {
 	}
 }
 
-func TestAFailedStreamKeepsBackThePartOfASecret(t *testing.T) {
-	source := io.MultiReader(strings.NewReader("seen "+token[:12]), iotest.ErrReader(io.ErrUnexpectedEOF))
-	if got, err := io.ReadAll(spellings(token).Reader(source)); string(got) != "seen " || !errors.Is(err, io.ErrUnexpectedEOF) {
-		t.Errorf("got %q, %v", got, err)
+func TestAnEchoedHeaderIsHiddenHoweverItIsEscaped(t *testing.T) {
+	t.Setenv("TEST_TOKEN", "~~~???~~~???<&>")
+	for _, user := range []string{"", "me"} {
+		header, mask, err := (&Key{Credential: egress.Credential{Env: "TEST_TOKEN", User: user}}).Value()
+		if err != nil {
+			t.Fatal(err)
+		}
+		sent := strings.TrimPrefix(header, "Basic ")
+		inJSON, _ := json.Marshal(sent)
+		for _, echo := range []string{
+			url.QueryEscape(sent), strings.ReplaceAll(sent, "/", `\/`), string(inJSON), fmt.Sprintf("%x", sent), fmt.Sprintf("%X", sent),
+			base64.StdEncoding.EncodeToString([]byte(header)),
+		} {
+			if got := mask.Text(echo); strings.Count(got, "*") < len(sent) {
+				t.Errorf("%s became %s", echo, got)
+			}
+		}
+	}
+}
+
+func TestWhatAStreamKeepsBackConfirmsNoGuess(t *testing.T) {
+	long := strings.Repeat("-", 200)
+	passed := func(text string) int {
+		got, err := io.ReadAll(spellings(token).Reader(io.MultiReader(strings.NewReader(text), iotest.ErrReader(io.ErrUnexpectedEOF))))
+		if !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Errorf("%q ended with %v", text, err)
+		}
+		return len(got)
+	}
+	for _, before := range []string{"event\n", long} {
+		right, wrong := passed(before+token[:12]), passed(before+token[:11]+"!")
+		if right != wrong || right == 0 || right > len(before) {
+			t.Errorf("after %d bytes, %d passed with a right guess and %d with a wrong one", len(before), right, wrong)
+		}
+	}
+	if got := passed(long + "\n"); got != len(long)+1 {
+		t.Errorf("only %d bytes of a whole line passed", got)
 	}
 }
 
