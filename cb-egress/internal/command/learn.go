@@ -93,6 +93,8 @@ func needOf(e api.EgressEvent) (need, bool) {
 	switch {
 	case e.Kind == api.EgressClose || e.Error != "" && e.Bytes == 0:
 		return need{}, false
+	case e.Kind == api.EgressConnect && e.Port == egress.HTTP:
+		return need{}, false // nothing is resolved until a request comes through it, so the host may yet be private
 	case e.Verdict != egress.Allowed:
 		return need{Rule: e.Needs, Private: e.Private}, e.Needs != ""
 	case e.Private:

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/elazarl/goproxy"
@@ -33,14 +34,17 @@ func (r *regime) dialContext(ctx context.Context, _, address string) (net.Conn, 
 	if err != nil {
 		return nil, err
 	}
-	return r.dialer.Dial(ctx, target)
+	// net/http lets a dial outlive its request, so a client that keeps hanging up could hold sockets past the cap.
+	return r.dialer.Dial(ctx.Value(exchangeKey{}).(*exchange).lifetime, target)
 }
 
 // An exchange is one request and its reply. Redirects go back to the client, whose next request is judged afresh.
 type exchange struct {
 	*session
-	mask    secret.Mask
-	outcome problem
+	lifetime  context.Context
+	uploading atomic.Bool
+	mask      secret.Mask
+	outcome   problem
 }
 
 type exchangeKey struct{}
@@ -55,7 +59,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, c *client, targe
 		p.refuse(w, r, c, target, why)
 		return
 	}
-	e := &exchange{session: s}
+	e := &exchange{session: s, lifetime: ctx}
 	defer func() { s.end(e.outcome) }()
 
 	out := r.WithContext(context.WithValue(ctx, exchangeKey{}, e))
@@ -68,7 +72,8 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, c *client, targe
 		}
 	}
 	if out.ContentLength != 0 {
-		out.Body = upload{out.Body, s}
+		e.uploading.Store(true)
+		out.Body = upload{out.Body, e}
 		defer stopWaitingForBody(w)
 	}
 	p.forwarder.ServeHTTP(w, out)
@@ -135,7 +140,10 @@ func (e *exchange) vet(r *http.Request, reply *http.Response) error {
 		reply.Body = upgraded{socket, e.session}
 		return nil
 	}
-	dropHopHeaders(reply.Header)
+	if dropHopHeaders(reply.Header); e.uploading.Load() {
+		// To reuse the connection, net/http would first discard the rest of the upload, which the server may still want.
+		reply.Header.Set("Connection", "close")
+	}
 	body := &download{Reader: reply.Body, Closer: reply.Body, exchange: e, unsized: reply.ContentLength < 0}
 	if reply.Body = body; e.mask == nil {
 		return nil
@@ -147,12 +155,14 @@ func (e *exchange) vet(r *http.Request, reply *http.Response) error {
 // An upload counts a request's body.
 type upload struct {
 	io.ReadCloser
-	session *session
+	exchange *exchange
 }
 
 func (u upload) Read(p []byte) (int, error) {
 	n, err := u.ReadCloser.Read(p)
-	u.session.countSent(int64(n))
+	if u.exchange.countSent(int64(n)); errors.Is(err, io.EOF) {
+		u.exchange.uploading.Store(false)
+	}
 	return n, err
 }
 

@@ -1,15 +1,20 @@
 package proxy
 
 import (
+	"context"
 	"crypto/rand"
+	"errors"
 	"io"
 	"net/http"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
 
+	"code-browser/cb-egress/internal/dial"
 	"code-browser/cb-egress/internal/relay"
 	"code-browser/lib/api"
+	"code-browser/lib/egress"
 )
 
 func TestAmbiguousLengthsAreNotPassedOn(t *testing.T) {
@@ -96,26 +101,81 @@ func TestEitherSideCanFinishFirst(t *testing.T) {
 	}
 }
 
-func TestWebSockets(t *testing.T) {
+func TestAnEarlyReplyTakesNothingFromAnUpload(t *testing.T) {
 	r := newRig(t).allow("app.test")
-	client, server := r.send(get("http://app.test/", "app.test", "Connection: Upgrade", "Upgrade: websocket")), r.accept()
+	client := r.send("POST http://app.test/ HTTP/1.1\r\nHost: app.test\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n")
+	server := r.accept()
 	server.head()
-	server.say("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
+	server.expect("1\r\na\r\n")
+	server.say("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
 	client.head()
-	client.say("ping")
-	server.expect("ping")
-	server.say("pong").Close()
-	if got, _ := client.rest(); got != "pong" {
-		t.Errorf("got %q", got)
+	client.say("1\r\nb\r\n0\r\n\r\n")
+	server.expect("1\r\nb\r\n0\r\n\r\n")
+}
+
+func TestAWholeUploadKeepsItsConnection(t *testing.T) {
+	r := newRig(t).allow("app.test")
+	r.serve(func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write(must(io.ReadAll(r.Body))) })
+	client := r.send("")
+	for _, rest := range []string{"Content-Length: 2\r\n\r\nhi", "Transfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n", "Content-Length: 2\r\n\r\nhi"} {
+		client.say("POST http://app.test/ HTTP/1.1\r\nHost: app.test\r\n"+rest).reply(200, "hi")
 	}
 }
 
+func TestWebSockets(t *testing.T) {
+	for _, tunnelled := range []bool{false, true} {
+		r := newRig(t).allow("app.test")
+		client := r.send("")
+		if tunnelled {
+			client.say(connect("app.test:80")).expect(established)
+		}
+		client.say(get("http://app.test/", "app.test", "Connection: Upgrade", "Upgrade: websocket"))
+		server := r.accept()
+		server.head()
+		server.say("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
+		client.head()
+		client.say("ping")
+		server.expect("ping")
+		server.say("pong").Close()
+		if got, _ := client.rest(); got != "pong" {
+			t.Errorf("got %q", got)
+		}
+		if tunnelled {
+			r.event(api.EgressClose)
+		}
+	}
+}
+
+// A blackHole is a world in which no address answers.
+type blackHole struct {
+	dial.Network
+	dials chan context.Context
+}
+
+func (b blackHole) Dial(ctx context.Context, _ netip.AddrPort) (relay.Conn, error) {
+	b.dials <- ctx
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func TestADialEndsWithItsRequest(t *testing.T) {
+	dials := make(chan context.Context, 1)
+	r := newRig(t, func(o *Options, _ *Door) { o.Network = blackHole{o.Network, dials} }).allow("app.test")
+	client := r.send(get("http://app.test/", "app.test"))
+	dialling := <-dials
+	client.Close()
+	if <-dialling.Done(); !errors.Is(dialling.Err(), context.Canceled) {
+		t.Errorf("the dial ran until %v", dialling.Err())
+	}
+}
+
+// On a busy machine a short limit can pass at any step, so the tests of limits ask only that the connection ends.
 func TestSlowHeadsAndHandshakesAreDropped(t *testing.T) {
 	r := newRig(t, func(o *Options, _ *Door) { o.Handshake = 300 * time.Millisecond }).allow("app.test", "git.test", "app.test:8443")
 	r.grant("box", gitCredential(t))
 	for _, client := range []*peer{
-		r.send("CONNECT app.test:443 HT"), r.tunnel("app.test:443"), r.tunnel("app.test:8443").say("\x16\x03"),
-		r.tunnel("git.test:443"), r.tunnel("app.test:80").say("GET /"),
+		r.send("CONNECT app.test:443 HT"), r.send(connect("app.test:443")), r.send(connect("app.test:8443") + "\x16\x03"),
+		r.send(connect("git.test:443")), r.send(connect("app.test:80") + "GET /"),
 	} {
 		_, _ = client.rest()
 	}
@@ -123,21 +183,26 @@ func TestSlowHeadsAndHandshakesAreDropped(t *testing.T) {
 
 func TestIdlenessEndsTunnelsAndRequests(t *testing.T) {
 	r := newRig(t, func(o *Options, _ *Door) { o.Idle = 300 * time.Millisecond }).allow("app.test", "app.test:22")
-	for _, client := range []*peer{r.tunnel("app.test:22"), r.send(get("http://app.test/", "app.test"))} {
+	for _, client := range []*peer{r.send(connect("app.test:22")), r.send(get("http://app.test/", "app.test"))} {
 		_, _ = client.rest()
 	}
-	if e := r.event(api.EgressClose); !strings.Contains(e.Error, "nothing moved") {
+	if e := r.event(api.EgressRequest); !strings.Contains(e.Error, "nothing moved") {
 		t.Errorf("got %+v", e)
 	}
 }
 
-func TestTrafficKeepsATunnelOpen(t *testing.T) {
-	const idle = 500 * time.Millisecond
-	r := newRig(t, func(o *Options, _ *Door) { o.Idle = idle }).allow("app.test:22")
-	client, server := r.tunnel("app.test:22"), r.accept()
-	for start := time.Now(); time.Since(start) < idle*3/2; {
-		server.say("tick")
-		client.expect("tick")
+func TestTrafficKeepsASessionOpen(t *testing.T) {
+	r := newRig(t).allow("app.test")
+	c := &client{conn: r.send("").Conn.(relay.Conn), open: t.Context()}
+	for _, move := range []func(*session, int64){(*session).countSent, (*session).countReceived, nil} {
+		s, _ := r.proxy.admit(api.EgressRequest, c, egress.Target{Host: "app.test", Port: 80}, nil, func() {})
+		if s.started = s.started.Add(-r.proxy.options.Idle); move != nil {
+			move(s, 1)
+		}
+		s.checkIdle()
+		if open := s.end(problem{}); open != (move != nil) {
+			t.Errorf("with traffic %v, open %v", move != nil, open)
+		}
 	}
 }
 

@@ -27,14 +27,18 @@ func (p *Proxy) intercept(s *session, early []byte) {
 			GetCertificate:         s.certificate,
 		})
 	}
+	hijacked := false
 	server := p.newServer(func(w http.ResponseWriter, r *http.Request) {
 		if named, err := egress.ParseTarget(r.Host, portOf(scheme)); err != nil || named != s.target || r.Method == http.MethodConnect {
 			why := refusal(fmt.Sprintf("the tunnel is to %s, but a request in it is for %.80q", s.target, r.Host))
 			p.refuse(w, r, s.client, s.target, why.as(http.StatusMisdirectedRequest))
 			return
 		}
-		p.forward(w, r, s.client, s.target, scheme)
+		if p.forward(w, r, s.client, s.target, scheme); hijacked {
+			conn.Close() // net/http no longer will, and the tunnel would keep its place under the cap
+		}
 	})
+	server.ConnState = func(_ net.Conn, state http.ConnState) { hijacked = state == http.StateHijacked }
 	_ = server.Serve(&lone{conn: conn}) // returns at once, and leaves the connection being served
 }
 

@@ -95,9 +95,11 @@ func TestNothingIsAllowedWithoutRules(t *testing.T) {
 
 func TestTheHandshakeMustNameTheTarget(t *testing.T) {
 	for _, target := range []string{"app.test:443", "app.test:8443"} {
-		for _, name := range []string{"other.test", ""} {
+		const warning = "\x15\x03\x01\x00\x02\x01\x5a" // an alert that servers skip
+		for _, c := range [][2]string{{"", "other.test"}, {"", ""}, {warning, "other.test"}} {
+			before, name := c[0], c[1]
 			r := newRig(t).allow("app.test", "app.test:8443", "other.test")
-			client := tls.Client(r.tunnel(target).Conn, &tls.Config{ServerName: name, InsecureSkipVerify: true})
+			client := tls.Client(r.tunnel(target).say(before).Conn, &tls.Config{ServerName: name, InsecureSkipVerify: true})
 			go func() { _ = client.Handshake() }()
 			if got, _ := r.accept().rest(); got != "" || r.event(api.EgressClose).Verdict != egress.Blocked {
 				t.Errorf("with the name %q, %s got %q", name, target, got)

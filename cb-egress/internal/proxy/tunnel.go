@@ -82,7 +82,7 @@ func (t *tunnel) start(early []byte) {
 	case err != nil:
 		t.cut(problem{failure: err.Error()})
 		return
-	case early[0] == sni.Handshake || t.target.Port == egress.HTTPS:
+	case sni.Starts(early[0]) || t.target.Port == egress.HTTPS:
 		t.startTLS(early)
 		return
 	default:

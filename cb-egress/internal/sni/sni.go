@@ -9,8 +9,11 @@ import (
 	"net"
 )
 
-// Handshake is the first byte of a TLS connection.
-const Handshake = 0x16
+// Starts reports whether a server could take a connection's first byte for TLS. Some skip alerts before the handshake.
+func Starts(first byte) bool {
+	const alert, handshake = 0x15, 0x16
+	return first == alert || first == handshake
+}
 
 // maxHello bounds a ClientHello with its framing, in bytes.
 const maxHello = 64 << 10

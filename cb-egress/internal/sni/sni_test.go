@@ -17,7 +17,7 @@ func TestAHelloInManyRecords(t *testing.T) {
 	}
 	var split []byte
 	for _, b := range whole[5:] {
-		split = append(split, Handshake, 3, 1, 0, 1, b)
+		split = append(split, 0x16, 3, 1, 0, 1, b)
 	}
 	if name, taken, err := Read(bytes.NewReader(split)); name != "app.test" || !bytes.Equal(taken, split) {
 		t.Errorf("got %q and %d of %d bytes, %v", name, len(taken), len(split), err)
