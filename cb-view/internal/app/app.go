@@ -77,22 +77,13 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request, sent io.R
 	defer a.close()
 	a.closing = ctx.Done()
 
-	// Most mistakes show within a few milliseconds, and are then reported without the screen ever being taken over.
-	select {
-	case callback := <-a.run.Callbacks():
-		callback()
-	case <-time.After(a.patience):
-	}
-	if a.done {
-		return a.err
-	}
-	a.window.Update()
 	var err error
 	if a.term, err = terminal.Open(); err != nil {
 		return err
 	}
-	a.look = look{depth: a.term.Depth(), flag: req.Theme}
+	a.look = look{flag: req.Theme}
 	a.look.follow(a.prefs.Settings)
+	a.window.Update()
 	a.show(ctx, p)
 	return a.err
 }
@@ -130,7 +121,8 @@ func (a *app) open(req openargs.Request, sent io.ReadCloser) {
 	}
 }
 
-// loop takes input and the results of effects, and draws when both have run dry.
+// loop takes input and the results of effects, and draws when both have run dry. Most mistakes show before the first
+// frame, and are then reported without the screen ever being taken over.
 func (a *app) loop(ctx context.Context) {
 	var impatient <-chan time.Time // set while urgent work is waited for
 	waited, stale, drawn := false, true, time.Now()
@@ -186,14 +178,22 @@ func (a *app) handle(event input.Event) {
 func (a *app) draw() {
 	a.look.follow(a.prefs.Settings)
 	a.window.Draw(a.frame.Reset(a.term.Size()), a.look.theme)
-	a.term.Show(&a.frame)
+	if err := a.term.Show(&a.frame); err != nil {
+		a.done, a.err = true, err
+		return
+	}
 	if a.started {
 		a.followUp()
 		return
 	}
 	// The terminal needs a core to show the first frame. What is not in that frame waits for the time of one.
 	effect.Run(a.run, effect.Job{Key: "start", Urgent: true}, effect.After(frameTime), func(struct{}, error) {
-		a.started = true
+		if a.err = a.term.Engage(); a.err != nil {
+			a.done = true
+			return
+		}
+		a.started, a.look.depth = true, a.term.Depth()
+		a.look.apply()
 		debug.SetGCPercent(a.gcPercent)
 		a.catchSignals()
 		a.followUp()

@@ -18,15 +18,19 @@ import (
 	"code-browser/cb-view/internal/theme"
 )
 
-// A Terminal is the controlling terminal, in use as a full screen.
+// A Terminal is the controlling terminal. It is left alone until the first Show, and sends events from Engage on.
 type Terminal struct {
-	screen tcell.Screen
-	tty    *askingTty
-	events chan input.Event
-	shown  canvas.Frame
+	info     *terminfo.Terminfo
+	tty      *askingTty
+	handover *handoverTty
+	events   chan input.Event
+
+	started, glimpsed bool
+	screen            tcell.Screen // nil until Engage
+	shown             canvas.Frame
 }
 
-// Open takes over the terminal and asks it for its background colour. The answer comes as an event.
+// Open finds the terminal.
 func Open() (*Terminal, error) {
 	info, err := describe(os.Getenv("TERM"), os.Getenv("TMUX") != "")
 	if err != nil {
@@ -37,27 +41,52 @@ func Open() (*Terminal, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the terminal: %w; run cb from an interactive shell", err)
 	}
-	t := &Terminal{tty: newAskingTty(device), events: make(chan input.Event, 64)}
+	t := &Terminal{info: info, tty: newAskingTty(device), events: make(chan input.Event, 64)}
+	t.handover = &handoverTty{Tty: &escapeTty{Tty: t.tty}}
+	return t, nil
+}
+
+// start takes the terminal over, and asks it for its background colour. The answer comes as an event.
+func (t *Terminal) start() error {
+	if t.started {
+		return nil
+	}
+	if err := t.tty.Start(); err != nil {
+		return fmt.Errorf("cannot use the terminal: %w", err)
+	}
+	if t.started = true; strings.HasPrefix(t.info.Name, "linux") { // its console prints what it does not understand
+		t.tty.answer(tcell.ColorDefault)
+	} else {
+		t.tty.askBackground()
+	}
+	return nil
+}
+
+// Engage brings input and colours, if it has not already.
+func (t *Terminal) Engage() error {
+	if err := t.start(); err != nil || t.screen != nil {
+		return err
+	}
+	if enter := t.info.EnterCA; t.glimpsed {
+		t.info.EnterCA = "" // entering twice would forget where the shell's cursor was
+		defer func() { t.info.EnterCA = enter }()
+	}
 	tcell.SetEncodingFallback(tcell.EncodingFallbackASCII)
-	if t.screen, err = tcell.NewTerminfoScreenFromTtyTerminfo(&escapeTty{Tty: t.tty}, info); err == nil {
-		err = t.screen.Init()
+	screen, err := tcell.NewTerminfoScreenFromTtyTerminfo(t.handover, t.info)
+	if err == nil {
+		err = screen.Init()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the terminal: %w", err)
-	}
-	// The linux console prints what it does not understand.
-	if !strings.HasPrefix(info.Name, "linux") {
-		t.tty.askBackground()
-	} else {
-		t.tty.answer(tcell.ColorDefault)
+		return fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	for r, plain := range asciiFallbacks {
-		t.screen.RegisterRuneFallback(r, plain)
+		screen.RegisterRuneFallback(r, plain)
 	}
-	t.screen.EnableMouse(tcell.MouseDragEvents)
-	t.screen.EnablePaste()
+	screen.EnableMouse(tcell.MouseDragEvents)
+	screen.EnablePaste()
+	t.screen = screen
 	go t.pump()
-	return t, nil
+	return nil
 }
 
 // asciiFallbacks stand in for the window's own symbols where the locale is not UTF-8.
@@ -114,9 +143,15 @@ func (t *Terminal) pump() {
 }
 
 // Size returns the width and height in cells.
-func (t *Terminal) Size() (w, h int) { return t.screen.Size() }
+func (t *Terminal) Size() (w, h int) {
+	if t.screen != nil {
+		return t.screen.Size()
+	}
+	size, _ := t.tty.WindowSize() // if the terminal has gone, starting it says so
+	return size.Width, size.Height
+}
 
-// Depth returns how many colours may be used. It honours NO_COLOR.
+// Depth returns how many colours may be used, once engaged. It honours NO_COLOR.
 func (t *Terminal) Depth() theme.Depth {
 	switch colors := t.screen.Colors(); {
 	case colors > 256:
@@ -131,7 +166,18 @@ func (t *Terminal) Depth() theme.Depth {
 
 // Show puts a frame on the screen and keeps it, leaving the one before in its place to be drawn over. Only the cells
 // that differ go to tcell, which measures each one that it is given.
-func (t *Terminal) Show(frame *canvas.Frame) {
+func (t *Terminal) Show(frame *canvas.Frame) error {
+	if !t.started && canGlimpse(t.info) {
+		if err := t.start(); err != nil {
+			return err
+		}
+		t.glimpsed = true
+		_, _ = t.tty.Write(glimpse(t.info, frame)) // a dead terminal is noticed by the reader
+		return nil
+	}
+	if err := t.Engage(); err != nil {
+		return err
+	}
 	fresh := frame.W != t.shown.W || frame.H != t.shown.H
 	if fresh && t.shown.W != 0 {
 		t.screen.Clear()
@@ -145,7 +191,9 @@ func (t *Terminal) Show(frame *canvas.Frame) {
 	}
 	t.screen.ShowCursor(frame.CursorX, frame.CursorY)
 	t.screen.Show()
+	t.handover.release()
 	t.shown, *frame = *frame, t.shown
+	return nil
 }
 
 // Repaint makes the next Show start from nothing, for when something else has written on the screen.
@@ -177,6 +225,7 @@ var ErrLost = errors.New("the terminal has gone")
 
 // Lend gives the terminal back while use runs.
 func (t *Terminal) Lend(use func() error) error {
+	t.handover.release()
 	t.tty.awaitAnswer()
 	if err := t.screen.Suspend(); err != nil {
 		return err
@@ -191,6 +240,9 @@ func (t *Terminal) Lend(use func() error) error {
 
 // Close restores the terminal.
 func (t *Terminal) Close() {
-	t.tty.awaitAnswer()
-	t.screen.Fini()
+	if t.started && t.Engage() == nil {
+		t.handover.release()
+		t.tty.awaitAnswer()
+		t.screen.Fini()
+	}
 }

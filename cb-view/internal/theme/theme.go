@@ -151,7 +151,7 @@ func IsDark(background tcell.Color) bool {
 // still unknown, tcell.ColorDefault gives a theme that is legible on any.
 func New(depth Depth, background tcell.Color) *Theme {
 	if background == tcell.ColorDefault {
-		depth = min(depth, Colors16)
+		depth = Mono
 	}
 	p := &light
 	if IsDark(background) {
