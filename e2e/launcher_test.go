@@ -35,6 +35,23 @@ func TestOpenHandsOverToTheViewer(t *testing.T) {
 	work.Output("cb", "stop")
 }
 
+func TestAServiceWithAHeadStartIsSupervisedLikeAnyOther(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	w := home.Open(shop(t)).WaitFor("+2 −3")
+	early := home.Service(api.ServiceGit)
+	if early.PID != home.PID("cb-git") || early.Restarts != 0 {
+		t.Fatalf("the supervisor has %+v, and the processes are %+v", early, home.Processes())
+	}
+	w.Keys("q").WaitExit(0)
+	home.Output("cb", "call", "git.recent")
+	if now := home.Service(api.ServiceGit); now.PID != early.PID {
+		t.Errorf("it ended with the window that started it: %+v", now)
+	}
+	home.Output("cb", "stop")
+	home.WaitEmpty()
+}
+
 func TestOpenRestoresTheTerminalAfterAKill(t *testing.T) {
 	t.Parallel()
 	_, term := openWith(t, takeTerminal+`printf '\033[?2026h\033[38;2'; kill -KILL $$`)

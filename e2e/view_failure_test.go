@@ -78,7 +78,7 @@ func TestRandomKeysDoNoHarm(t *testing.T) {
 	keys := append(strings.Split("jkhlwb0$gGg][}{][dzsiWBR/*nN:HLvyYfeE<>tTx?1pa.cCSreoFXAPM(),", ""),
 		"enter", "enter", "esc", "esc", "esc", "tab", "ctrl-p", "ctrl-f", "ctrl-d", "ctrl-u", "ctrl-o", "backspace", "down", "pgdown")
 	random := rand.New(rand.NewPCG(1, 2))
-	w := openWide(harness.NewHome(t).With("VISUAL=true"), harness.Awkward(t), "base..head").WaitFor("22 files")
+	w := openWide(harness.NewHome(t).With("VISUAL=true"), harness.Awkward(t), "base..head").WaitFor("22 files  +")
 	for range 1500 {
 		switch n := random.IntN(100); {
 		case n == 0:

@@ -27,12 +27,6 @@ const (
 	maxStarts = 3
 )
 
-// Dial connects to a service of a supervisor of this build, which it starts if need be. It waits for neither program
-// to load.
-func Dial(ctx context.Context, p profile.Profile, service string) (net.Conn, error) {
-	return (&dialer{profile: p}).dial(ctx, service)
-}
-
 // Absent reports whether an error from profile.Dial means that no supervisor is running.
 func Absent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED)
@@ -42,6 +36,9 @@ func Absent(err error) bool {
 type dialer struct {
 	profile profile.Profile
 	spawned atomic.Int64 // the pid of the last supervisor that it started
+
+	early    string // the service to start ahead of a supervisor, if any
+	handOver func() // starts that supervisor
 }
 
 func (d *dialer) dial(ctx context.Context, service string) (net.Conn, error) {
@@ -94,8 +91,18 @@ func (d *dialer) start(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("a supervisor holds the lock but does not answer: %w; run cb stop and try again", err)
 	}
-	defer lock.Close()
-	pid, err := spawn(p, lock)
+	s, err := prepare(p, lock)
+	if err != nil {
+		s.release()
+		return err
+	}
+	// A service that cannot have its head start is left to the supervisor, which knows how to say why.
+	if name := d.early; name != "" && s.startEarly(p, name, s.socket(name)) == nil {
+		// If the supervisor then fails to start, the next call finds none, tries again and reports it.
+		d.early, d.handOver = "", func() { _, _ = s.start(p) }
+		return nil
+	}
+	pid, err := s.start(p)
 	d.spawned.Store(int64(pid))
 	return err
 }

@@ -63,6 +63,7 @@ func serve(ctx context.Context, p profile.Profile, setup Setup) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
 	defer stop()
 	syscall.CloseOnExec(LifelineFD)
+	CloseStrays()
 	go func() {
 		_, _ = io.Copy(io.Discard, os.NewFile(LifelineFD, "lifeline"))
 		stop()

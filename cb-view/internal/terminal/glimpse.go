@@ -47,16 +47,16 @@ func glimpse(info *terminfo.Terminfo, frame *canvas.Frame) []byte {
 }
 
 func attributes(info *terminfo.Terminfo, attrs tcell.AttrMask) string {
-	sequence := info.AttrOff
+	sequences := []string{info.AttrOff}
 	for _, a := range [...]struct {
 		tcell.AttrMask
 		on string
 	}{{tcell.AttrBold, info.Bold}, {tcell.AttrDim, info.Dim}, {tcell.AttrUnderline, info.Underline}, {tcell.AttrReverse, info.Reverse}} {
 		if attrs&a.AttrMask != 0 {
-			sequence += a.on
+			sequences = append(sequences, a.on)
 		}
 	}
-	return sequence
+	return strings.Join(sequences, "")
 }
 
 // A handoverTty is a terminal that is already started when tcell gets it. It holds tcell's output back until there is

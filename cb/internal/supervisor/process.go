@@ -3,10 +3,7 @@ package supervisor
 import (
 	"log/slog"
 	"os"
-	"strconv"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"code-browser/lib/profile"
 )
@@ -24,19 +21,6 @@ func linger() time.Duration {
 		slog.Warn("CB_LINGER is ignored; write a duration such as 10m", "value", setting)
 	}
 	return defaultLinger
-}
-
-// closeStrays closes what the starter's own parent left open, such as the end of a pipe that somebody waits on.
-// Every descriptor that is meant to be here is marked close-on-exec by now.
-func closeStrays() {
-	entries, _ := os.ReadDir("/dev/fd") // without the directory, strays stay open until the supervisor leaves
-	for _, entry := range entries {
-		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > unix.Stderr {
-			if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
-				unix.Close(fd)
-			}
-		}
-	}
 }
 
 // claim notes which files the sockets are, and returns the function that unlinks them. That spares the sockets of a

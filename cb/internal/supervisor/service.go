@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"os/exec"
 	"sync"
 	"syscall"
 	"time"
@@ -17,7 +16,7 @@ import (
 
 	"code-browser/cb/internal/logfile"
 	"code-browser/lib/api"
-	"code-browser/lib/build"
+	"code-browser/lib/launch"
 	"code-browser/lib/profile"
 	child "code-browser/lib/service"
 	"code-browser/lib/wire"
@@ -32,7 +31,8 @@ type service struct {
 	profile  profile.Profile
 	name     string
 	socket   *os.File
-	lifeline *os.File // reaches EOF when the supervisor leaves
+	lifeline *os.File      // reaches EOF when the supervisor leaves
+	early    *launch.Early // its first process, if that was started before the supervisor
 
 	mu     sync.Mutex
 	state  api.ServiceState
@@ -64,7 +64,7 @@ func (s *service) enter(state api.ServiceState, pid int) {
 func (s *service) run(ctx context.Context) {
 	defer s.socket.Close()
 	var backoff backoff
-	for s.awaitCaller() && ctx.Err() == nil {
+	for s.early != nil || s.awaitCaller() && ctx.Err() == nil {
 		started := time.Now()
 		err := s.execute(ctx)
 		if ctx.Err() != nil {
@@ -112,9 +112,9 @@ func (s *service) execute(ctx context.Context) error {
 }
 
 func (s *service) executeTo(ctx context.Context, log io.Writer) error {
-	program, err := build.Sibling("cb-" + s.name)
-	if err != nil {
-		return err
+	if early := s.early; early != nil {
+		s.early = nil
+		return adopt(ctx, early, log)
 	}
 	output, input, err := os.Pipe()
 	if err != nil {
@@ -122,9 +122,11 @@ func (s *service) executeTo(ctx context.Context, log io.Writer) error {
 	}
 	defer output.Close()
 
-	cmd := exec.CommandContext(ctx, program, child.Verb)
-	cmd.Stdout, cmd.Stderr = input, input
-	cmd.ExtraFiles = []*os.File{child.ListenerFD - 3: s.socket, child.LifelineFD - 3: s.lifeline}
+	cmd, err := child.Process(ctx, s.name, s.socket, s.lifeline, input)
+	if err != nil {
+		input.Close()
+		return err
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// The lifeline asks it to leave. It is killed only if it then takes too long.
 	cmd.Cancel, cmd.WaitDelay = func() error { return nil }, child.Grace
@@ -147,6 +149,26 @@ func (s *service) executeTo(ctx context.Context, log io.Writer) error {
 	_ = output.SetReadDeadline(time.Now().Add(time.Second)) // a process that left the group may hold the pipe
 	copying.Wait()
 	return errors.New(cmd.ProcessState.String())
+}
+
+// adopt is executeTo for a process that is already running. It is no child, so only the end of its output tells of its own.
+func adopt(ctx context.Context, early *launch.Early, log io.Writer) error {
+	defer early.Output.Close()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, _ = io.Copy(log, early.Output)
+	}()
+	select {
+	case <-ended:
+	case <-ctx.Done():
+		select {
+		case <-ended:
+		case <-time.After(child.Grace):
+		}
+	}
+	_ = syscall.Kill(-early.PID, syscall.SIGKILL)
+	return errors.New("its output ended")
 }
 
 // refuse answers every call with reason until ctx ends.

@@ -17,6 +17,7 @@ import (
 	"code-browser/lib/build"
 	"code-browser/lib/launch"
 	"code-browser/lib/profile"
+	child "code-browser/lib/service"
 	"code-browser/lib/wire"
 )
 
@@ -30,22 +31,24 @@ type supervisor struct {
 // Run supervises the inherited sockets, whose names start with the supervisor's own. It returns when it has been
 // told to stop or has been idle for long enough, and every service has gone.
 func Run(ctx context.Context, p profile.Profile, names []string) error {
-	sockets, err := launch.Inherit(p, names)
+	sockets, early, err := launch.Inherit(p, names)
 	if err != nil {
 		return err
 	}
 	if len(names) == 0 || names[0] != api.ServiceSupervisor {
 		return errors.New("the supervisor was not given its own socket; run make install again")
 	}
-	closeStrays()
+	child.CloseStrays()
 	unlink := claim(p, names)
 	log, err := logfile.Open(p.Log(api.ServiceSupervisor))
 	if err != nil {
 		return err
 	}
 	slog.SetDefault(slog.New(slog.NewTextHandler(log, nil)))
-	lifeline, cut, err := os.Pipe()
-	if err != nil {
+	var lifeline, cut *os.File
+	if early != nil {
+		lifeline, cut = early.Lifeline, early.Cut
+	} else if lifeline, cut, err = os.Pipe(); err != nil {
 		return err
 	}
 
@@ -59,6 +62,10 @@ func Run(ctx context.Context, p profile.Profile, names []string) error {
 	var running sync.WaitGroup
 	for i, name := range names[1:] {
 		service := newService(p, name, sockets[1+i], lifeline)
+		if early != nil && early.Name == name {
+			service.early = early
+			service.enter(api.ServiceRunning, early.PID)
+		}
 		s.services = append(s.services, service)
 		running.Go(func() { service.run(serving) })
 	}

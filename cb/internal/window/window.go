@@ -25,6 +25,8 @@ import (
 const (
 	// grace is how long the viewer may take to close when cb is told to end.
 	grace = 2 * time.Second
+	// headStart is how long a supervisor that has to be started waits, so that the first screen has the cores.
+	headStart = 30 * time.Millisecond
 	// maxReport bounds what is kept of the viewer's standard error.
 	maxReport = 256 << 10
 )
@@ -35,7 +37,13 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	if err != nil {
 		return err
 	}
-	opening, err := startOpening(ctx, p, req)
+	git, handOver, err := launch.HeadStart(ctx, p, api.ServiceGit)
+	defer handOver()
+	if err != nil {
+		return err
+	}
+	time.AfterFunc(headStart, handOver)
+	opening, err := startOpening(git, req)
 	if err != nil {
 		return err
 	}
@@ -80,13 +88,9 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	return finish(p, terminal, cmd.ProcessState, report)
 }
 
-// startOpening wakes cb-git and sends it the window's first call, so that git is at work while the viewer loads. It
+// startOpening sends cb-git the window's first call, so that git is at work while the viewer loads. It
 // returns the connection, on which the viewer reads the answer, or nil if the repository has to be cloned first.
-func startOpening(ctx context.Context, p profile.Profile, req openargs.Request) (*os.File, error) {
-	conn, err := launch.Dial(ctx, p, api.ServiceGit)
-	if err != nil {
-		return nil, err
-	}
+func startOpening(conn net.Conn, req openargs.Request) (*os.File, error) {
 	defer conn.Close()
 	socket, ok := conn.(*net.UnixConn)
 	if !ok || req.Repo == "" {
