@@ -37,6 +37,17 @@ func TestEveryAwkwardChangeIsVisible(t *testing.T) {
 	}
 }
 
+func TestAFileThatComesWithTheSubjectReadsTheSame(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), harness.Awkward(t)
+	for path, want := range map[string]string{
+		"latin1.txt": "1 ~ grün after", "moved-to.txt": "41 + row 41", "removed.txt": "1 − farewell", "same.txt": "1   as ever",
+		"module": "1 ~ submodule at commit bbbb", "empty.txt": "Empty file", "image.bin": "Binary file",
+	} {
+		home.Open(repo, "base..head", "--file", path).WaitFor(want).Keys("q").WaitExit(0).AssertRestored()
+	}
+}
+
 func TestFoldedAndBinaryFilesOpenOnRequest(t *testing.T) {
 	t.Parallel()
 	repo := harness.NewRepo(t).Write("go.sum", "old sum\n").Write("run.sh", "true\n").Write("z.txt", "\xff\xfea\x00\n\x00").Commit("one").

@@ -63,10 +63,6 @@ type OpenParams struct {
 	Browse bool `json:"browse,omitempty"`
 	// Remember adds the repository to the recent ones.
 	Remember bool `json:"remember,omitempty"`
-	// Prepare has the service start on what a window asks for next: the hunks of First, which is relative to Repo, or
-	// without it the list of changes.
-	Prepare bool `json:"prepare,omitempty"`
-	First   Path `json:"first,omitempty"`
 }
 
 // A Subject is what a window looks at. Base equals Head when there is nothing to compare.

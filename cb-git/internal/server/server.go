@@ -15,16 +15,13 @@ import (
 	"code-browser/lib/wire"
 )
 
-// prepareTime bounds work that no call may be waiting for.
-const prepareTime = 30 * time.Second
-
 type service struct {
 	wire    *wire.Server
 	repos   *repo.Set
 	recents *recent.List
 
-	lifetime  context.Context
-	preparing *sync.WaitGroup
+	lifetime context.Context
+	warming  *sync.WaitGroup
 }
 
 // Setup registers every git method. It is a service.Setup.
@@ -39,6 +36,7 @@ func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 	unary(s, api.GitKeep, (*repo.Repo).Keep)
 	unary(s, api.GitTrusted, (*repo.Repo).Trusted)
 	unary(s, api.GitOpen, s.open)
+	unary(s, api.GitPrepare, s.prepare)
 	unary(s, api.GitFile, (*repo.Repo).File)
 	unary(s, api.GitMergeBase, (*repo.Repo).MergeBase)
 	unary(s, api.GitRoot, (*repo.Repo).Roots)
@@ -56,7 +54,7 @@ func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 	raw(s, api.GitShow, (*repo.Repo).Show)
 	return func() {
 		end()
-		s.preparing.Wait()
+		s.warming.Wait()
 		s.repos.Close()
 		s.recents.Wait()
 	}, nil
@@ -71,22 +69,7 @@ func (s service) open(r *repo.Repo, ctx context.Context, p api.OpenParams) (api.
 			Head: subject.Head.Label, Opened: time.Now().UTC(),
 		})
 	}
-	if err == nil && p.Prepare && !subject.Browsing() && subject.Repo.URL == "" {
-		s.preparing.Go(func() { prepare(s.lifetime, r, subject, p.First) })
-	}
 	return subject, err
-}
-
-// prepare fills the caches. Whatever goes wrong here, the window's own call meets and reports.
-func prepare(ctx context.Context, r *repo.Repo, subject api.Subject, first api.Path) {
-	ctx, cancel := context.WithTimeout(ctx, prepareTime)
-	defer cancel()
-	if first == "" {
-		_ = r.Changed(ctx, api.ChangedParams{RangeParams: subject.Range()}, func(api.Change) error { return nil })
-		return
-	}
-	file := api.FileParams{RangeParams: subject.Range(), Path: subject.Repo.Prefix + first}
-	_ = r.Hunks(ctx, api.HunksParams{FileParams: file}, func(api.Hunk) error { return nil })
 }
 
 func (s service) recent(_ context.Context, _ wire.None, send func(api.Recent) error) (wire.None, error) {

@@ -16,6 +16,8 @@ import (
 type Source struct {
 	Client  *wire.Client
 	Subject api.Subject
+	// InHand, if set, is a file that need not be asked for.
+	InHand *api.WholeFile
 }
 
 // Reading says how to read a file.
@@ -65,6 +67,9 @@ func (s Source) Read(ctx context.Context, file api.File, how Reading) *doc.Doc {
 
 // ReadPath is File and Read.
 func (s Source) ReadPath(ctx context.Context, path api.Path, how Reading) (*doc.Doc, error) {
+	if whole := s.InHand; whole != nil && whole.File.Path == path && how == (Reading{}) {
+		return s.assemble(ctx, whole.File, how, func() ([]api.Hunk, error) { return whole.Hunks, nil }), nil
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	hunks := s.compare(ctx, path, how)
@@ -156,9 +161,17 @@ func (s Source) content(ctx context.Context, mode api.Mode, blob string, size in
 	case api.ModeSubmodule:
 		return doc.Decode([]byte("submodule at commit " + blob)), nil
 	}
-	bytes, _, err := api.GitBlob.Collect(ctx, s.Client, api.BlobParams{Repo: s.Subject.Repo.Location, Blob: blob}, int(max(size, 0)))
+	bytes, err := s.blob(ctx, blob, size)
 	if how.Bytes {
 		return doc.Undecoded(bytes), err
 	}
 	return doc.Decode(bytes), err
+}
+
+func (s Source) blob(ctx context.Context, id string, size int64) ([]byte, error) {
+	if s.InHand != nil && s.InHand.Blobs[id] != nil {
+		return s.InHand.Blobs[id], nil
+	}
+	bytes, _, err := api.GitBlob.Collect(ctx, s.Client, api.BlobParams{Repo: s.Subject.Repo.Location, Blob: id}, int(max(size, 0)))
+	return bytes, err
 }

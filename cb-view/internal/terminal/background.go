@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"bytes"
-	"io"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,8 +42,7 @@ func newAskingTty(device tcell.Tty) *askingTty {
 	return t
 }
 
-func (t *askingTty) askBackground() {
-	_, _ = io.WriteString(t.Tty, backgroundQuery) // a dead terminal is noticed by the reader
+func (t *askingTty) expectAnswer() {
 	time.AfterFunc(answerTimeout, func() {
 		select {
 		case <-t.answered:

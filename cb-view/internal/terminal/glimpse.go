@@ -3,12 +3,15 @@ package terminal
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/gdamore/tcell/v2"
 	"github.com/gdamore/tcell/v2/terminfo"
+	"golang.org/x/term"
 
 	"code-browser/cb-view/internal/canvas"
 )
@@ -59,23 +62,25 @@ func attributes(info *terminfo.Terminfo, attrs tcell.AttrMask) string {
 	return strings.Join(sequences, "")
 }
 
-// A handoverTty is a terminal that is already started when tcell gets it. It holds tcell's output back until there is
+// A handoverTty is a terminal that is already in raw mode when tcell gets it. It holds tcell's output back until there is
 // a whole frame, since tcell begins by clearing the screen.
 type handoverTty struct {
 	tcell.Tty
-	handedOver bool
+	original *term.State
 
 	mu       sync.Mutex
 	held     []byte
 	released bool
 }
 
-func (t *handoverTty) Start() error {
-	if !t.handedOver {
-		t.handedOver = true
-		return nil
+// Stop restores the shell's settings, where the first time tcell would restore the raw ones that it found.
+func (t *handoverTty) Stop() error {
+	err := t.Tty.Stop()
+	if original := t.original; original != nil {
+		t.original = nil
+		err = errors.Join(err, term.Restore(syscall.Stdin, original))
 	}
-	return t.Tty.Start()
+	return err
 }
 
 func (t *handoverTty) Write(p []byte) (int, error) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 	"github.com/gdamore/tcell/v2/terminfo"
+	"golang.org/x/term"
 
 	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/input"
@@ -46,25 +47,27 @@ func Open() (*Terminal, error) {
 	return t, nil
 }
 
-// start takes the terminal over, and asks it for its background colour. The answer comes as an event.
-func (t *Terminal) start() error {
+// start takes the terminal over, writes to it, and asks it for its background colour. The answer comes as an event.
+func (t *Terminal) start(first []byte) (err error) {
 	if t.started {
 		return nil
 	}
-	if err := t.tty.Start(); err != nil {
+	if t.handover.original, err = term.MakeRaw(syscall.Stdin); err != nil {
 		return fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	if t.started = true; strings.HasPrefix(t.info.Name, "linux") { // its console prints what it does not understand
 		t.tty.answer(tcell.ColorDefault)
 	} else {
-		t.tty.askBackground()
+		first = append(first, backgroundQuery...)
+		t.tty.expectAnswer()
 	}
+	_, _ = os.Stdout.Write(first) // a dead terminal is noticed by the reader
 	return nil
 }
 
 // Engage brings input and colours, if it has not already.
 func (t *Terminal) Engage() error {
-	if err := t.start(); err != nil || t.screen != nil {
+	if err := t.start(nil); err != nil || t.screen != nil {
 		return err
 	}
 	if enter := t.info.EnterCA; t.glimpsed {
@@ -168,12 +171,8 @@ func (t *Terminal) Depth() theme.Depth {
 // that differ go to tcell, which measures each one that it is given.
 func (t *Terminal) Show(frame *canvas.Frame) error {
 	if !t.started && canGlimpse(t.info) {
-		if err := t.start(); err != nil {
-			return err
-		}
 		t.glimpsed = true
-		_, _ = t.tty.Write(glimpse(t.info, frame)) // a dead terminal is noticed by the reader
-		return nil
+		return t.start(glimpse(t.info, frame))
 	}
 	if err := t.Engage(); err != nil {
 		return err

@@ -51,6 +51,7 @@ type opened struct {
 type resolved struct {
 	subject   api.Subject
 	following api.OpenParams
+	first     *api.WholeFile // if it came along
 }
 
 // Open replaces the subject, unless the new one cannot be resolved. It calls done when the first file is in its tab.
@@ -65,12 +66,13 @@ func (w *Workspace) Open(opening Opening, done func(error)) {
 				return
 			}
 			w.begin(r, opening)
-			w.showFirst(opening, done)
+			w.showFirst(r.first, opening, done)
 		})
 }
 
-func (w *Workspace) showFirst(opening Opening, done func(error)) {
+func (w *Workspace) showFirst(inHand *api.WholeFile, opening Opening, done func(error)) {
 	src, how := w.Source, source.Reading{IgnoreWhitespace: w.Options.IgnoreWhitespace}
+	src.InHand = inHand
 	effect.Run(w.run, effect.Job{Key: firstJob, Urgent: true},
 		func(ctx context.Context) (opened, error) { return firstScreen(ctx, src, opening, how) },
 		func(first opened, err error) {
@@ -91,7 +93,9 @@ func (w *Workspace) showFirst(opening Opening, done func(error)) {
 // resolve also names the branch that was only implied, so that the window stays with it when another is checked out.
 func resolve(ctx context.Context, client *wire.Client, opening Opening) (r resolved, err error) {
 	if r.following = opening.OpenParams; opening.Sent != nil {
-		r.subject, err = api.GitOpen.Receive(ctx, client, opening.OpenParams, opening.Sent)
+		var prepared api.Prepared
+		prepared, err = api.GitPrepare.Receive(ctx, client, api.PrepareParams{OpenParams: opening.OpenParams}, opening.Sent)
+		r.subject, r.first = prepared.Subject, prepared.First
 	} else {
 		r.subject, err = api.GitOpen.Call(ctx, client, opening.OpenParams)
 	}

@@ -96,9 +96,8 @@ func startOpening(conn net.Conn, req openargs.Request) (*os.File, error) {
 	if !ok || req.Repo == "" {
 		return nil, nil
 	}
-	params := req.OpenParams
-	params.Prepare, params.First = true, req.File
-	_ = api.GitOpen.Send(conn, params) // the viewer finds the connection dead, and calls again
+	params := api.PrepareParams{OpenParams: req.OpenParams, First: req.File}
+	_ = api.GitPrepare.Send(conn, params) // the viewer finds the connection dead, and calls again
 	return socket.File()
 }
 
