@@ -10,10 +10,10 @@ import (
 	"os"
 
 	"code-browser/cb-intel/internal/analyse"
-	"code-browser/cb-intel/internal/codec"
 	"code-browser/cb-intel/internal/confine"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/build"
+	"code-browser/lib/codec"
 )
 
 func main() {

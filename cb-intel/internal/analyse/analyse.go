@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 
-	"code-browser/cb-intel/internal/codec"
 	"code-browser/cb-intel/internal/extract"
 	"code-browser/cb-intel/internal/grammar"
 	"code-browser/cb-intel/internal/parser"
 	"code-browser/cb-intel/internal/worker"
+	"code-browser/lib/codec"
 	"code-browser/lib/text"
 )
 

@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"code-browser/cb-intel/internal/change"
-	"code-browser/cb-intel/internal/codec"
 	"code-browser/cb-intel/internal/grammar"
 	"code-browser/cb-intel/internal/outline"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
+	"code-browser/lib/codec"
 )
 
 var analysers = sync.Pool{New: func() any { return new(Analyser) }}

@@ -3,8 +3,8 @@
 package outline
 
 import (
-	"code-browser/cb-intel/internal/codec"
 	"code-browser/lib/api"
+	"code-browser/lib/codec"
 	"code-browser/lib/text"
 )
 

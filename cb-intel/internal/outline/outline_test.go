@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"testing"
 
-	"code-browser/cb-intel/internal/codec"
 	"code-browser/lib/api"
+	"code-browser/lib/codec"
 )
 
 var place = api.Definition{Name: "a", Line: 1, EndLine: 2, NameLine: 1, NameColumn: 1}

@@ -1,8 +1,8 @@
 package outline
 
 import (
-	"code-browser/cb-intel/internal/codec"
 	"code-browser/lib/api"
+	"code-browser/lib/codec"
 )
 
 // Uses is how a file uses one word as a name, which leaves out comments and strings.

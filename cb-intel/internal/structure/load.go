@@ -6,13 +6,13 @@ import (
 	"sync"
 	"time"
 
-	"code-browser/cb-intel/internal/codec"
 	"code-browser/cb-intel/internal/filecache"
 	"code-browser/cb-intel/internal/grammar"
 	"code-browser/cb-intel/internal/outline"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
 	"code-browser/lib/build"
+	"code-browser/lib/codec"
 	"code-browser/lib/wire"
 )
 

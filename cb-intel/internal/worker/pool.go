@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"code-browser/cb-intel/internal/codec"
+	"code-browser/lib/codec"
 )
 
 // Program is the worker's executable.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"code-browser/cb-intel/internal/codec"
+	"code-browser/lib/codec"
 )
 
 // A report is what the test's worker answers with.

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"code-browser/cb-intel/internal/codec"
+	"code-browser/lib/codec"
 )
 
 // A Task is what to do with a blob. Each names the type of package outline that it answers with.
