@@ -121,8 +121,48 @@ var schema = []Key{
 
 	Key{
 		Name: "sandbox.auto_start", Default: "true", Scopes: anywhere, Lockable: true, Strictest: "false",
-		Help: "Allow a sandbox to start unasked; this version of cb starts none",
+		Help: "Allow a sandbox to start unasked",
 	}.boolean(func(v *Values) *bool { return &v.Sandbox.AutoStart }),
+	Key{
+		Name: "sandbox.provider", Default: "auto", Scopes: userOnly,
+		Help: "What runs sandboxes; auto takes a VM if one can run at full speed",
+	}.choice(func(v *Values) *string { return &v.Sandbox.Provider }, "auto", "qemu", "vz", "namespace"),
+	Key{
+		Name: "sandbox.require_vm", Default: "false", Scopes: userOnly, Strictest: "true",
+		Help: "Never use a sandbox that shares this machine's kernel",
+	}.boolean(func(v *Values) *bool { return &v.Sandbox.RequireVM }),
+	Key{
+		Name: "sandbox.emulate", Default: "false", Scopes: machineWide,
+		Help: "Let qemu emulate the processor, slowly, where it has no hardware support",
+	}.boolean(func(v *Values) *bool { return &v.Sandbox.Emulate }),
+	Key{
+		Name: "sandbox.memory_mib", Default: "4096", Min: 128, Max: 1 << 20, Scopes: userOnly,
+		Help: "The memory of one sandbox",
+	}.integer(func(v *Values) *int { return &v.Sandbox.MemoryMiB }),
+	Key{
+		Name: "sandbox.cpus", Default: "4", Min: 1, Max: 64, Scopes: userOnly,
+		Help: "The processors of one sandbox, if this machine has as many",
+	}.integer(func(v *Values) *int { return &v.Sandbox.CPUs }),
+	Key{
+		Name: "sandbox.processes", Default: "2048", Min: 64, Max: 1 << 15, Scopes: userOnly,
+		Help: "The processes and threads of one sandbox",
+	}.integer(func(v *Values) *int { return &v.Sandbox.Processes }),
+	Key{
+		Name: "sandbox.disk_gib", Default: "20", Min: 1, Max: 1 << 10, Scopes: userOnly,
+		Help: "What one sandbox may write",
+	}.integer(func(v *Values) *int { return &v.Sandbox.DiskGiB }),
+	Key{
+		Name: "sandbox.idle_seconds", Default: "900", Min: 1, Max: 7 * 24 * 3600, Scopes: userOnly,
+		Help: "How long a sandbox is kept with nothing running in it",
+	}.integer(func(v *Values) *int { return &v.Sandbox.IdleSeconds }),
+	Key{
+		Name: "sandbox.toolchains", Default: empty, Scopes: userOnly, Strictest: empty,
+		Help: "More folders of this machine that a namespace sandbox may read, each with its bin on PATH",
+	}.list(func(v *Values) *[]string { return &v.Sandbox.Toolchains }, spellFolder),
+	Key{
+		Name: "sandbox.env", Default: empty, Scopes: userOnly, Strictest: empty,
+		Help: "Each NAME=VALUE to set in a sandbox, such as the address of a mirror",
+	}.list(func(v *Values) *[]string { return &v.Sandbox.Env }, spellVariable),
 
 	Key{
 		Name: "egress.mode", Default: "enforce", Scopes: machineWide, Strictest: "enforce",

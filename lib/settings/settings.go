@@ -48,6 +48,15 @@ type Repository struct {
 // Sandbox is about running the code under review.
 type Sandbox struct {
 	AutoStart bool
+	Provider  string // "auto", "qemu", "vz" or "namespace"
+	RequireVM bool
+	Emulate   bool
+
+	MemoryMiB, CPUs, Processes, DiskGiB int
+	IdleSeconds                         int
+
+	Toolchains []string // absolute paths
+	Env        []string // NAME=VALUE
 }
 
 // Settings are the values in force, and what is wrong in the files that they came from.

@@ -29,44 +29,65 @@ type Server struct {
 
 type handler struct {
 	Method
-	run func(ctx context.Context, params json.RawMessage, out *outbox) error
+	run func(ctx context.Context, params json.RawMessage, conn link) error
+}
+
+// A link is the connection of one call.
+type link struct {
+	in     *bufio.Reader // what follows the request
+	out    *outbox
+	raw    io.Writer // bypasses out
+	hangUp func()    // cancels the call
+}
+
+// oneWay is for a call whose client has nothing more to send. It returns where the answer goes.
+func (c link) oneWay() *outbox {
+	go func() {
+		_, _ = io.Copy(io.Discard, c.in)
+		c.hangUp()
+	}()
+	return c.out
 }
 
 // Handle makes s answer m with f.
 func (m Unary[P, R]) Handle(s *Server, f func(context.Context, P) (R, error)) {
-	register(s, Method(m), func(ctx context.Context, params P, _ *outbox) (R, error) { return f(ctx, params) })
+	register(s, Method(m), func(ctx context.Context, params P, conn link) (R, error) {
+		conn.oneWay()
+		return f(ctx, params)
+	})
 }
 
 // Handle makes s answer m with f, which passes items to send. They reach the client within a millisecond or so.
 func (m Stream[P, I, R]) Handle(s *Server, f func(ctx context.Context, params P, send func(I) error) (R, error)) {
-	register(s, Method(m), func(ctx context.Context, params P, out *outbox) (R, error) {
+	register(s, Method(m), func(ctx context.Context, params P, conn link) (R, error) {
+		out := conn.oneWay()
 		return f(ctx, params, func(item I) error { return writeLine(out, reply[I, None]{Item: &item}) })
 	})
 }
 
 // Handle makes s answer m with f, which writes the bytes to w.
 func (m Raw[P, R]) Handle(s *Server, f func(ctx context.Context, params P, w io.Writer) (R, error)) {
-	register(s, Method(m), func(ctx context.Context, params P, out *outbox) (R, error) {
-		return f(ctx, params, chunker{out})
+	register(s, Method(m), func(ctx context.Context, params P, conn link) (R, error) {
+		return f(ctx, params, chunker{conn.oneWay()})
 	})
 }
 
-func register[P, R any](s *Server, m Method, f func(context.Context, P, *outbox) (R, error)) {
+func register[P, R any](s *Server, m Method, f func(context.Context, P, link) (R, error)) {
 	if s.handlers == nil {
 		s.handlers = map[string]handler{}
 	}
-	s.handlers[m.Name] = handler{m, func(ctx context.Context, raw json.RawMessage, out *outbox) error {
+	s.handlers[m.Name] = handler{m, func(ctx context.Context, raw json.RawMessage, conn link) error {
 		var params P
 		if len(raw) > 0 {
 			if err := json.Unmarshal(raw, &params); err != nil {
 				return Errorf(Invalid, "bad parameters for %s: %v", m.Name, err)
 			}
 		}
-		result, err := f(ctx, params, out)
+		result, err := f(ctx, params, conn)
 		if err != nil {
 			return err
 		}
-		return writeLine(out, reply[None, R]{Result: &result})
+		return writeLine(conn.out, reply[None, R]{Result: &result})
 	}}
 }
 
@@ -102,15 +123,11 @@ func (s *Server) answer(serving context.Context, conn net.Conn) {
 		_ = conn.SetWriteDeadline(time.Now().Add(time.Second))
 	})()
 
-	out := newOutbox(conn)
+	in, out := bufio.NewReader(conn), newOutbox(conn)
 	defer out.flush()
-	h, params, err := s.accept(ctx, conn)
+	h, params, err := s.accept(ctx, conn, in)
 	if err == nil {
-		go func() {
-			_, _ = io.Copy(io.Discard, conn)
-			cancel()
-		}()
-		err = h.call(ctx, params, out)
+		err = h.call(ctx, params, link{in, out, conn, cancel})
 	}
 	if err != nil && ctx.Err() == nil {
 		_ = writeError(out, err) // fails only if the client has gone
@@ -118,10 +135,10 @@ func (s *Server) answer(serving context.Context, conn net.Conn) {
 }
 
 // accept reads a request and finds its handler.
-func (s *Server) accept(ctx context.Context, conn net.Conn) (handler, json.RawMessage, error) {
+func (s *Server) accept(ctx context.Context, conn net.Conn, in *bufio.Reader) (handler, json.RawMessage, error) {
 	timer := time.AfterFunc(requestTimeout, func() { _ = conn.SetReadDeadline(time.Now()) })
 	defer timer.Stop()
-	line, err := readLine(bufio.NewReader(conn))
+	line, err := readLine(in)
 	if err != nil {
 		return handler{}, nil, errors.Join(err, ctx.Err())
 	}
@@ -142,14 +159,14 @@ func (s *Server) accept(ctx context.Context, conn net.Conn) (handler, json.RawMe
 }
 
 // call runs the handler. A panic costs that call alone.
-func (h handler) call(ctx context.Context, params json.RawMessage, out *outbox) (err error) {
+func (h handler) call(ctx context.Context, params json.RawMessage, conn link) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.Error("panic", "method", h.Name, "cause", cause, "stack", string(debug.Stack()))
 			err = fmt.Errorf("%s hit a bug in cb: %v", h.Name, cause)
 		}
 	}()
-	return h.run(ctx, params, out)
+	return h.run(ctx, params, conn)
 }
 
 // Refuse answers the call on conn with err, whatever it asks, and closes conn.
