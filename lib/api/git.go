@@ -61,6 +61,9 @@ type OpenParams struct {
 	Head string `json:"head,omitempty"`
 	// Browse sets base to head.
 	Browse bool `json:"browse,omitempty"`
+	// Uncommitted takes the head from the working tree, and makes the current commit the default Base. It goes with
+	// neither Range nor Head.
+	Uncommitted bool `json:"uncommitted,omitempty"`
 	// Remember adds the repository to the recent ones.
 	Remember bool `json:"remember,omitempty"`
 }
@@ -72,6 +75,8 @@ type Subject struct {
 	Head Revision   `json:"head"`
 	// Notice says why a default could not be followed, as when a shallow clone has no merge base.
 	Notice string `json:"notice,omitempty"`
+	// Part is set while only a part of the change is on the screen. GitOpen never sets it.
+	Part Part `json:"part,omitzero"`
 }
 
 // Browsing reports whether there is nothing to compare.

@@ -74,7 +74,7 @@ func withRepo(cmd *cobra.Command, use func(*repo.Repo) error) error {
 	if err != nil && !homeless(cmd) {
 		return err
 	}
-	repos := repo.NewSet(p.Cache)
+	repos := repo.NewSet(p.Cache, p.Data)
 	defer repos.Close()
 	r, err := repos.Open(api.Path(dir))
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 // A Command is one of the few ways in which cb runs git.
 type Command int
 
-// The commands. None of them writes, and none but CatFile is given a revision that is not an object id.
+// The commands. Only PackObjects writes, and none but CatFile is given a revision that is not an object id.
 const (
 	Blame Command = iota
 	CatFile
@@ -21,6 +21,7 @@ const (
 	HeadID
 	LsTree
 	MergeBase
+	PackObjects
 	RevList
 	SymbolicRef
 )
@@ -53,6 +54,7 @@ var commands = [...]description{
 	HeadID:      {name: "rev-parse", flags: "--quiet --verify HEAD", answersWithOne: true},
 	LsTree:      {name: "ls-tree", flags: "-r -z --full-tree"},
 	MergeBase:   {name: "merge-base", answersWithOne: true},
+	PackObjects: {name: "pack-objects", flags: "--quiet --delta-base-offset --non-empty"},
 	RevList:     {name: "rev-list"},
 	SymbolicRef: {name: "symbolic-ref", flags: "--quiet", answersWithOne: true},
 }
@@ -66,6 +68,8 @@ type Call struct {
 	IDs []string
 	// Paths are literal paths, or full ref names for the commands that take those.
 	Paths []string
+	// Input is what git reads from its standard input.
+	Input string
 }
 
 // args returns what follows "git" on the command line.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"code-browser/cb-git/internal/gitdir"
 	"code-browser/lib/wire"
@@ -55,6 +56,23 @@ func NewRunner(dirs gitdir.Dirs, private string) (*Runner, error) {
 		}
 	}
 	return &Runner{program: program, private: private, env: env}, nil
+}
+
+// Borrowing returns a runner whose git also finds the objects in a directory.
+func (r *Runner) Borrowing(objects string) *Runner {
+	// The variable is a list, in which a quoted path may hold the separator.
+	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(objects) + `"`
+	return r.with("GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoted)
+}
+
+// Writing returns a runner for PackObjects, whose git keeps its temporary files in own and only reads the repository's.
+func (r *Runner) Writing(own string, dirs gitdir.Dirs) *Runner {
+	return r.Borrowing(dirs.Objects()).with("GIT_OBJECT_DIRECTORY=" + own)
+}
+
+// with sets a variable. Of two values, a process gets the later.
+func (r *Runner) with(variable string) *Runner {
+	return &Runner{program: r.program, private: r.private, env: append(slices.Clip(r.env), variable)}
 }
 
 // environ leaves messages in English, since some are told apart by their text.

@@ -44,6 +44,8 @@ func (r *Runner) Start(call Call) (*Process, error) {
 		if p.In, err = p.cmd.StdinPipe(); err != nil {
 			return nil, err
 		}
+	} else if call.Input != "" {
+		p.cmd.Stdin = strings.NewReader(call.Input)
 	}
 	out, err := p.cmd.StdoutPipe()
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"code-browser/cb-git/internal/object"
 	"code-browser/lib/api"
 	"code-browser/lib/wire"
 )
@@ -16,8 +17,7 @@ import (
 const (
 	// maxTree bounds one directory's object. It holds over a million names.
 	maxTree = 64 << 20
-	// modeDir is the mode of a directory, which no method reports.
-	modeDir api.Mode = "040000"
+	modeDir = object.ModeDir
 )
 
 // A tree is one directory, sorted by name. Reading trees here gives a path's mode, which cat-file cannot, and costs no

@@ -14,6 +14,7 @@ import (
 	"code-browser/cb-git/internal/clones"
 	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/gitdir"
+	"code-browser/cb-git/internal/vault"
 	"code-browser/lib/api"
 	"code-browser/lib/wire"
 )
@@ -35,6 +36,10 @@ type Repo struct {
 	private string
 	clone   *clones.Clone // nil unless the repository is in cb's cache
 
+	vault   vault.Vault
+	vaulted bool // the vault existed when git was told where to look
+
+	set     *Set
 	git     *git.Runner
 	objects *catfile.Pool
 	caches  *caches

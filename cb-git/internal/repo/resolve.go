@@ -12,6 +12,7 @@ import (
 
 	"code-browser/cb-git/internal/catfile"
 	"code-browser/cb-git/internal/git"
+	"code-browser/cb-git/internal/object"
 	"code-browser/lib/wire"
 )
 
@@ -136,6 +137,7 @@ func plainName(name string) bool {
 type commitHeader struct {
 	firstParent string
 	committed   time.Time
+	own         bool // it says that cb made it
 }
 
 func (r *Repo) commitHeader(ctx context.Context, id string) (header commitHeader, err error) {
@@ -158,6 +160,7 @@ func parseCommitHeader(commit string) commitHeader {
 		case name == "committer":
 			seconds, _, _ := strings.Cut(strings.TrimSpace(value[strings.LastIndexByte(value, '>')+1:]), " ")
 			header.committed = parseTime(seconds)
+			header.own = strings.HasPrefix(value, object.Maker)
 		}
 	}
 	return header

@@ -11,6 +11,8 @@ import (
 	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/gitdir"
 	"code-browser/cb-git/internal/memo"
+	"code-browser/cb-git/internal/object"
+	"code-browser/cb-git/internal/vault"
 	"code-browser/lib/api"
 )
 
@@ -26,6 +28,7 @@ type Set struct {
 	// Clones is the cache of remote repositories. Open takes their directories like any other.
 	Clones *clones.Cache
 
+	data    string
 	private git.Private
 	caches  caches
 
@@ -51,9 +54,11 @@ type key struct {
 	ids    string
 }
 
-// NewSet returns an empty set that keeps clones and a few small files in cacheDir. Only cloning needs it to be usable.
-func NewSet(cacheDir string) *Set {
+// NewSet returns an empty set that keeps clones and a few small files in cacheDir, and vaults in dataDir. Reading a
+// repository needs neither to be usable.
+func NewSet(cacheDir, dataDir string) *Set {
 	return &Set{
+		data:    dataDir,
 		Clones:  clones.In(cacheDir),
 		private: git.Private{Cache: cacheDir},
 		caches: caches{
@@ -121,7 +126,7 @@ func (s *Set) takeOut(dirs gitdir.Dirs) *Repo {
 
 func (s *Set) current(r *Repo, stamp gitdir.Stamp) bool {
 	private, err := s.private.Dir(r.facts.Format)
-	return err == nil && private == r.private && stamp == r.stamp
+	return err == nil && private == r.private && stamp == r.stamp && r.vaulted == r.vault.Exists()
 }
 
 func (s *Set) load(dirs gitdir.Dirs, stamp gitdir.Stamp) (*Repo, error) {
@@ -137,8 +142,14 @@ func (s *Set) load(dirs gitdir.Dirs, stamp gitdir.Stamp) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
+	own := vault.For(s.data, dirs.Objects(), object.Format(facts.Objects))
+	vaulted := own.Exists()
+	if vaulted {
+		runner = runner.Borrowing(own.Dir())
+	}
 	s.serial++
 	return &Repo{
+		set: s, vault: own, vaulted: vaulted,
 		dirs: dirs, facts: facts, stamp: stamp, private: private, clone: s.Clones.At(dirs, facts),
 		git: runner, objects: catfile.NewPool(runner, idleLifetime), caches: &s.caches, serial: s.serial,
 	}, nil

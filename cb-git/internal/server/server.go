@@ -10,6 +10,7 @@ import (
 	"code-browser/cb-git/internal/gitdir"
 	"code-browser/cb-git/internal/recent"
 	"code-browser/cb-git/internal/repo"
+	"code-browser/cb-git/internal/vault"
 	"code-browser/lib/api"
 	"code-browser/lib/profile"
 	"code-browser/lib/wire"
@@ -27,7 +28,7 @@ type service struct {
 // Setup registers every git method. It is a service.Setup.
 func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) {
 	lifetime, end := context.WithCancel(context.Background())
-	s := service{server, repo.NewSet(p.Cache), recent.In(p.Data), lifetime, new(sync.WaitGroup)}
+	s := service{server, repo.NewSet(p.Cache, p.Data), recent.In(p.Data), lifetime, new(sync.WaitGroup)}
 	api.GitRecent.Handle(server, s.recent)
 	api.GitClone.Handle(server, s.repos.Clones.Get)
 	api.GitClones.Handle(server, s.repos.Clones.List)
@@ -47,6 +48,7 @@ func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 	stream(s, api.GitRefs, noResult((*repo.Repo).Refs))
 	stream(s, api.GitCounts, noResult((*repo.Repo).Counts))
 	stream(s, api.GitBlame, noResult((*repo.Repo).Blame))
+	stream(s, api.GitUntracked, noResult((*repo.Repo).Untracked))
 	stream(s, api.GitGrep, (*repo.Repo).Grep)
 	raw(s, api.GitBlob, noResult((*repo.Repo).Blob))
 	raw(s, api.GitBlobs, (*repo.Repo).Blobs)
@@ -57,6 +59,7 @@ func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 		s.warming.Wait()
 		s.repos.Close()
 		s.recents.Wait()
+		vault.Sweep(p.Data, time.Now())
 	}, nil
 }
 
