@@ -32,11 +32,25 @@ func (b *bench) startProxy(addr string, cmd *exec.Cmd) proxy {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 		_ = cmd.Wait()
 	})
+	b.tether(cmd.Process.Pid)
 	harness.Eventually(b, cmd.Path+" to listen", func() bool {
 		conn, err := net.Dial("tcp", addr)
 		return err == nil && conn.Close() == nil
 	})
 	return proxy{addr, cmd.Process.Pid}
+}
+
+// tether ends a process group when the benchmark does, even by a signal that leaves no time to clean up.
+func (b *bench) tether(group int) {
+	guard := exec.Command("sh", "-c", "read -r _; kill -s KILL 0")
+	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
+	lifeline, err := guard.StdinPipe()
+	b.check(err)
+	b.check(guard.Start())
+	b.Cleanup(func() {
+		lifeline.Close()
+		_ = guard.Wait()
+	})
 }
 
 // startEgress logs every decision to a file. Its peers are spared that.
