@@ -45,11 +45,11 @@ test:
 	go test -count=1 $(TESTFLAGS) ./e2e/...
 
 # The tests tagged newgit need repository formats that only a recent git has. Those tagged clients drive the proxy
-# with curl, npm and pip.
+# with curl, npm and pip, and ask real package managers for their registries.
 test-full: test
 	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit $(TESTFLAGS) ./cb-git/...
-	python=$$(.ci/tool python3) && npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && \
-		PATH="$$python:$$npm:$$curl:$$PATH" go test -count=1 -tags clients -run '^TestEgressCarries' $(TESTFLAGS) ./e2e
+	python=$$(.ci/tool python3) && npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && gem=$$(.ci/tool gem) && cargo=$$(.ci/tool cargo) && \
+		PATH="$$python:$$npm:$$curl:$$gem:$$cargo:$$PATH" go test -count=1 -tags clients -run '^TestEgress(Carries|Discovers)' $(TESTFLAGS) ./e2e
 
 cross:
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(PACKAGES)

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -80,4 +81,35 @@ func TestEgressCarriesPip(t *testing.T) {
 	box.With("PIP_CONFIG_FILE="+os.DevNull).
 		Output("python3", "-m", "pip", "install", "--target", "site", "--index-url", url, "--disable-pip-version-check", "--retries=0", "sample")
 	wantText(t, contentOf(filepath.Join(box.Dir, "site", "sample.py")), "42")
+}
+
+func TestEgressDiscoversWhatRealManagersAreSetToUse(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	if err := os.Mkdir(filepath.Join(home.Dir, ".cargo"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	for name, content := range map[string]string{
+		".gemrc":   ":sources:\n- https://gems.test/\n",
+		".npmrc":   "registry=https://js.test/\n",
+		"pip.conf": "[global]\nindex-url = https://py.test/simple\n",
+		".cargo/config.toml": "http.proxy = 'http://planted.test'\nsource.crates-io.replace-with = 'mirror'\n" +
+			"source.mirror.registry = 'sparse+https://crates.test/'\nregistries.corp.index = 'https://corp.test:8443/index'\n",
+	} {
+		putFile(t, filepath.Join(home.Dir, name), content)
+	}
+	repo := harness.NewRepo(t).Write("package.json", "{}").Write(".npmrc", "registry=https://planted.test/\n").
+		Write(".cargo/config.toml", "registries.own.index = 'https://planted.test/'\n")
+	// rustup finds its toolchains through the real home.
+	found := home.With("GOPROXY=https://go.test", "PIP_CONFIG_FILE="+filepath.Join(home.Dir, "pip.conf"), "CARGO_REGISTRIES_ENV_INDEX=https://env.test/",
+		"RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(os.Getenv("HOME"), ".rustup"))).
+		Output("sh", "-c", `cd "$0" && cb-egress presets`, repo.Dir)
+	for rule, manager := range map[string]string{
+		"gems.test": "gem", "js.test": "npm", "py.test": "pip3", "go.test": "go", "crates.test": "cargo", "corp.test:8443": "cargo", "env.test": "cargo",
+	} {
+		wantText(t, found, fmt.Sprintf(`"rule":%q,"manager":%q`, rule, manager))
+	}
+	if strings.Contains(found, "planted") {
+		t.Error("a proxy or a repository's registry was taken for the user's")
+	}
 }

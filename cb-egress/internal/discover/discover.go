@@ -25,19 +25,25 @@ const (
 // A question is a command that prints URLs without using the network.
 type question struct {
 	argv []string
-	// after is what comes before the URLs on each line that counts.
-	after string
+	// after holds what may come before the URLs on a line that counts. If it is empty, every line does.
+	after []string
+	env   []string
 }
 
 var questions = []question{
 	{argv: []string{"apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"}},
+	// A stable cargo shows its configuration only if it takes itself for a nightly one. It never names its built-in registry.
+	{
+		argv: []string{"cargo", "-Zunstable-options", "config", "get"}, after: []string{".index = ", ".registry = ", "_INDEX="},
+		env: []string{"RUSTC_BOOTSTRAP=1", "RUSTUP_AUTO_INSTALL=0"},
+	},
 	{argv: []string{"gem", "sources", "--list"}},
 	{argv: []string{"go", "env", "GOPROXY"}},
 	{argv: []string{"npm", "config", "get", "registry"}},
-	{argv: []string{"npm", "config", "list"}, after: ":registry = "},
+	{argv: []string{"npm", "config", "list"}, after: []string{":registry = "}},
 	// Only pip's help has the index in force when that is the built-in one.
-	{argv: []string{"pip3", "install", "--help"}, after: "Package Index (default"},
-	{argv: []string{"pip3", "config", "list"}, after: "extra-index-url="},
+	{argv: []string{"pip3", "install", "--help"}, after: []string{"Package Index (default"}},
+	{argv: []string{"pip3", "config", "list"}, after: []string{"extra-index-url="}},
 }
 
 // A Registry is a host that a package manager would use.
@@ -55,7 +61,7 @@ func Registries(ctx context.Context) []Registry {
 	answers := make([][]Registry, len(questions))
 	var asking sync.WaitGroup
 	for i, q := range questions {
-		asking.Go(func() { answers[i] = q.parse(ask(ctx, q.argv, path)) })
+		asking.Go(func() { answers[i] = q.parse(q.ask(ctx, path)) })
 	}
 	asking.Wait()
 	var all []Registry
@@ -74,14 +80,14 @@ func (r Registry) Rule() (egress.Rule, bool) {
 }
 
 // ask runs a manager at the root, where no repository's configuration is in reach.
-func ask(ctx context.Context, argv, path []string) string {
+func (q question) ask(ctx context.Context, path []string) string {
 	for _, dir := range path {
-		program, err := exec.LookPath(filepath.Join(dir, argv[0]))
+		program, err := exec.LookPath(filepath.Join(dir, q.argv[0]))
 		if err != nil {
 			continue
 		}
-		cmd := exec.CommandContext(ctx, program, argv[1:]...)
-		cmd.Dir, cmd.Env = "/", environment(os.Environ(), path)
+		cmd := exec.CommandContext(ctx, program, q.argv[1:]...)
+		cmd.Dir, cmd.Env = "/", append(environment(os.Environ(), path), q.env...)
 		out, err := cmd.StdoutPipe()
 		if err != nil || cmd.Start() != nil {
 			return ""
@@ -96,10 +102,12 @@ func ask(ctx context.Context, argv, path []string) string {
 	return ""
 }
 
-// environment keeps managers off the network. Under npm run, the npm_ variables carry a repository's configuration.
+// environment keeps managers off the network. Under npm run and cargo run, variables carry a repository's configuration.
 func environment(env, path []string) []string {
-	if slices.ContainsFunc(env, func(v string) bool { return strings.HasPrefix(v, "npm_execpath=") }) {
-		env = slices.DeleteFunc(env, func(v string) bool { return strings.HasPrefix(v, "npm_") })
+	for sign, prefix := range map[string]string{"npm_execpath=": "npm_", "CARGO_MANIFEST_DIR=": "CARGO_REGISTRIES_"} {
+		if slices.ContainsFunc(env, func(v string) bool { return strings.HasPrefix(v, sign) }) {
+			env = slices.DeleteFunc(env, func(v string) bool { return strings.HasPrefix(v, prefix) })
+		}
 	}
 	return append(env, "PATH="+strings.Join(path, ":"), "PWD=/", "COLUMNS=1000", "LC_ALL=C", "GOTOOLCHAIN=local", "GOWORK=off",
 		"npm_config_update_notifier=false", "COREPACK_ENABLE_NETWORK=0", "PIP_DISABLE_PIP_VERSION_CHECK=1")
@@ -124,8 +132,7 @@ func outside(path, repository string) []string {
 
 func (q question) parse(answer string) (found []Registry) {
 	for line := range strings.Lines(strings.ReplaceAll(answer, `\n`, " ")) {
-		_, rest, _ := strings.Cut(line, q.after)
-		for word := range strings.FieldsFuncSeq(rest, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`,|"'()`, r) }) {
+		for word := range strings.FieldsFuncSeq(q.urlsIn(line), func(r rune) bool { return r <= ' ' || strings.ContainsRune(`,|"'()`, r) }) {
 			if target, ok := targetOf(word); ok {
 				found = append(found, Registry{q.argv[0], target})
 			}
@@ -134,8 +141,20 @@ func (q question) parse(answer string) (found []Registry) {
 	return found
 }
 
+func (q question) urlsIn(line string) string {
+	if len(q.after) == 0 {
+		return line
+	}
+	for _, before := range q.after {
+		if _, rest, ok := strings.Cut(line, before); ok {
+			return rest
+		}
+	}
+	return ""
+}
+
 func targetOf(word string) (egress.Target, bool) {
-	u, err := url.Parse(word)
+	u, err := url.Parse(strings.TrimPrefix(word, "sparse+"))
 	if err != nil {
 		return egress.Target{}, false
 	}

@@ -18,6 +18,7 @@ func TestManagersAreAskedOutsideTheRepository(t *testing.T) {
 			printf '%s\n' '@corp:registry = "https://scoped.test/"' 'init-url = "https://homepage.test"'`,
 		filepath.Join(tools, "pip3"): `test "$1" = install && echo '-i  Base URL of the Python Package Index (default https://py.test/simple). See' ||
 			printf '%s\n' "global.extra-index-url='\\nhttps://x.test/a\\nhttps://y.test/b'"`,
+		filepath.Join(tools, "cargo"):   `echo "# CARGO_REGISTRIES_A_INDEX=$CARGO_REGISTRIES_A_INDEX"; echo 'source.m.registry = "sparse+https://rust.test/"'`,
 		filepath.Join(tools, "apt-get"): "echo https://failed.test; exit 1",
 	} {
 		if err := os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
@@ -28,12 +29,14 @@ func TestManagersAreAskedOutsideTheRepository(t *testing.T) {
 	t.Setenv("PATH", ".:"+repo+":"+tools)
 	t.Setenv("npm_execpath", "npm")
 	t.Setenv("npm_config_registry", "https://from-the-repository.test")
+	t.Setenv("CARGO_MANIFEST_DIR", repo)
+	t.Setenv("CARGO_REGISTRIES_A_INDEX", "https://from-the-repository.test")
 	var got []string
 	for _, registry := range Registries(t.Context()) {
 		rule, _ := registry.Rule()
 		got = append(got, fmt.Sprint(registry.Manager, " ", rule))
 	}
-	want := []string{"go modules.test:8443", "go b.test", "npm js.test", "npm scoped.test", "pip3 py.test", "pip3 x.test", "pip3 y.test"}
+	want := []string{"cargo rust.test", "go modules.test:8443", "go b.test", "npm js.test", "npm scoped.test", "pip3 py.test", "pip3 x.test", "pip3 y.test"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
