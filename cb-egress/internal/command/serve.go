@@ -26,6 +26,8 @@ import (
 const (
 	tokenVariable = "CB_EGRESS_TOKEN"
 	minToken      = 16
+	// sandboxTunnels is an eighth of the proxy's places, so that every sandbox that cb can run has its share.
+	sandboxTunnels = 512
 )
 
 type serveFlags struct {
@@ -50,13 +52,14 @@ apply at once. Clients must present $` + tokenVariable + ` if it is set, and it 
 	cmd.Flags().StringVar(&f.listen, "listen", "127.0.0.1:3128", "listen on `ADDR`: HOST:PORT or unix:PATH")
 	cmd.Flags().StringVar(&f.control, "control", "", "answer cb-egress watch and other calls on the Unix socket at `PATH`")
 	cmd.Flags().IntVar(&f.limits.Tunnels, "max-tunnels", f.limits.Tunnels, "refuse more than `N` tunnels and requests at a time")
+	cmd.Flags().IntVar(&f.limits.PerClient, "max-client-tunnels", 0, "refuse more than `N` of them from one IP address (default: no limit of its own)")
 	cmd.Flags().DurationVar(&f.limits.Idle, "idle-timeout", f.limits.Idle, "cut a tunnel or request that moves nothing for this `DURATION`")
 	return cmd
 }
 
 func (f *serveFlags) serve(cmd *cobra.Command) error {
-	if f.limits.Tunnels < 1 || f.limits.Idle <= 0 {
-		return cli.Usagef("--max-tunnels and --idle-timeout must be above zero")
+	if f.limits.Tunnels < 1 || f.limits.PerClient < 0 || f.limits.Idle <= 0 {
+		return cli.Usagef("--max-tunnels, --max-client-tunnels and --idle-timeout must be above zero")
 	}
 	source, err := f.source(cmd)
 	if err != nil {
@@ -131,7 +134,9 @@ func serveForCB(home profile.Profile, server *wire.Server) (shutdown func(), err
 	// Left alone, slog writes through package log, which the proxy silences.
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	j := journal.New(os.Stderr, func(error) {}) // the log is also the only place to complain
-	p := proxyFor(func() (profile.Profile, error) { return home, nil }, proxy.DefaultLimits(), j.Record)
+	limits := proxy.DefaultLimits()
+	limits.PerClient = sandboxTunnels
+	p := proxyFor(func() (profile.Profile, error) { return home, nil }, limits, j.Record)
 	source := config.Source{Path: home.Config, DefaultPresets: true, Packages: packages()}
 	rules, file, err := source.Load()
 	if err != nil {

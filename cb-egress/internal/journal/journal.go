@@ -30,6 +30,7 @@ type Journal struct {
 	flush    *time.Timer
 	latest   [kept]api.EgressEvent
 	count    int
+	written  int                             // how many of count have been given to out
 	watchers map[chan api.EgressEvent]string // to the client that each asked for
 }
 
@@ -48,10 +49,11 @@ func New(w io.Writer, failed func(error)) *Journal {
 func (j *Journal) Record(event api.EgressEvent) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.out.Buffered() == 0 {
+	if j.count == j.written {
 		j.flush.Reset(flushAfter)
+	} else if j.count-j.written == kept {
+		j.encode()
 	}
-	_ = cli.WriteJSON(j.out, &event) // a failure is kept for Flush
 	j.latest[j.count%kept] = event
 	j.count++
 	for events, client := range j.watchers {
@@ -71,7 +73,15 @@ func (j *Journal) Record(event api.EgressEvent) {
 func (j *Journal) Flush() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.encode()
 	return j.out.Flush()
+}
+
+// encode catches the log up. Doing so in batches keeps encoding/json off the small stacks of tunnels.
+func (j *Journal) encode() {
+	for ; j.written < j.count; j.written++ {
+		_ = cli.WriteJSON(j.out, &j.latest[j.written%kept]) // a failure is kept for Flush
+	}
 }
 
 // Watch passes send the latest events and then each new one, until ctx ends. With no client, it takes everyone's.

@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -40,5 +42,24 @@ func TestASlowWatcherIsToldAndHoldsNothingUp(t *testing.T) {
 	})
 	if wire.CodeOf(err) != wire.Limit {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestEveryEventIsLoggedOnceInOrder(t *testing.T) {
+	var log bytes.Buffer
+	j := New(&log, nil)
+	const events = 3*kept + 1
+	for id := range uint64(events) {
+		j.Record(api.EgressEvent{ID: id})
+	}
+	if err := j.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	lines := json.NewDecoder(&log)
+	for id := range uint64(events) {
+		var event api.EgressEvent
+		if err := lines.Decode(&event); err != nil || event.ID != id || lines.More() != (id < events-1) {
+			t.Fatalf("line %d: %+v, %v", id, event, err)
+		}
 	}
 }

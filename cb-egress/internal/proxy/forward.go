@@ -23,8 +23,9 @@ import (
 func newForwarder() *goproxy.ProxyHttpServer {
 	forwarder := &goproxy.ProxyHttpServer{Logger: silent(), KeepAcceptEncoding: true}
 	forwarder.OnRequest().DoFunc(func(r *http.Request, ctx *goproxy.ProxyCtx) (*http.Request, *http.Response) {
-		ctx.RoundTripper = r.Context().Value(exchangeKey{}).(*exchange)
-		return r, nil
+		e := r.Context().Value(exchangeKey{}).(*exchange)
+		ctx.RoundTripper = e
+		return r, e.declined
 	})
 	return forwarder
 }
@@ -45,12 +46,14 @@ type exchange struct {
 	uploading atomic.Bool
 	mask      secret.Mask
 	outcome   problem
+	// declined is the reply of a server that would not switch protocols.
+	declined *http.Response
 }
 
 type exchangeKey struct{}
 
 func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, c *client, target egress.Target, scheme string) {
-	ctx, cancel := context.WithCancel(r.Context())
+	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	s, why := p.admit(api.EgressRequest, c, target, func(k *secret.Key) bool {
 		return scheme == "https" && k.Covers(r.Method, r.URL.EscapedPath(), time.Now())
@@ -61,6 +64,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, c *client, targe
 	}
 	e := &exchange{session: s, lifetime: ctx}
 	defer func() { s.end(e.outcome) }()
+	defer context.AfterFunc(r.Context(), s.clientStopped)()
 
 	out := r.WithContext(context.WithValue(ctx, exchangeKey{}, e))
 	aim(out, target, scheme)
@@ -75,6 +79,9 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, c *client, targe
 		e.uploading.Store(true)
 		out.Body = upload{out.Body, e}
 		defer stopWaitingForBody(w)
+	}
+	if out.Header["Upgrade"] != nil && e.upgrade(w, out) {
+		return
 	}
 	p.forwarder.ServeHTTP(w, out)
 }
@@ -133,11 +140,9 @@ func (e *exchange) RoundTrip(r *http.Request, _ *goproxy.ProxyCtx) (*http.Respon
 // vet makes a server's reply fit to pass on.
 func (e *exchange) vet(r *http.Request, reply *http.Response) error {
 	if reply.StatusCode == http.StatusSwitchingProtocols {
-		socket, ok := reply.Body.(io.ReadWriteCloser)
-		if !ok || r.Header["Upgrade"] == nil {
+		if _, ok := reply.Body.(socket); !ok || r.Header["Upgrade"] == nil {
 			return errors.New("the server switched protocols unasked")
 		}
-		reply.Body = upgraded{socket, e.session}
 		return nil
 	}
 	if dropHopHeaders(reply.Header); e.uploading.Load() {
@@ -165,26 +170,6 @@ func (u upload) Read(p []byte) (int, error) {
 	}
 	return n, err
 }
-
-// An upgraded body is the server's end of a WebSocket. goproxy closes it when either side ends, and leaves the client's.
-type upgraded struct {
-	socket  io.ReadWriteCloser
-	session *session
-}
-
-func (u upgraded) Read(p []byte) (int, error) {
-	n, err := u.socket.Read(p)
-	u.session.countReceived(int64(n))
-	return n, err
-}
-
-func (u upgraded) Write(p []byte) (int, error) {
-	n, err := u.socket.Write(p)
-	u.session.countSent(int64(n))
-	return n, err
-}
-
-func (u upgraded) Close() error { return errors.Join(u.socket.Close(), u.session.client.conn.Close()) }
 
 // A download is a reply's body on its way to the client.
 type download struct {

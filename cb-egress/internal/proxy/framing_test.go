@@ -3,8 +3,10 @@ package proxy
 import (
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"io"
+	"net"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -134,8 +136,10 @@ func TestWebSockets(t *testing.T) {
 		server.head()
 		server.say("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
 		client.head()
-		client.say("ping")
-		server.expect("ping")
+		client.say("ping").closeWrite()
+		if got, err := server.rest(); got != "ping" || err != nil {
+			t.Errorf("the server got %q, %v", got, err)
+		}
 		server.say("pong").Close()
 		if got, _ := client.rest(); got != "pong" {
 			t.Errorf("got %q", got)
@@ -143,6 +147,59 @@ func TestWebSockets(t *testing.T) {
 		if tunnelled {
 			r.event(api.EgressClose)
 		}
+	}
+}
+
+func TestAWebSocketOutlastsItsServersEnd(t *testing.T) {
+	r := newRig(t).allow("app.test")
+	ask := get("http://app.test/", "app.test", "Connection: Upgrade", "Upgrade: websocket")
+	client, server := r.send(ask), r.accept()
+	server.head()
+	server.say("HTTP/1.1 426 No\r\nContent-Length: 2\r\n\r\nno")
+	client.reply(426, "no")
+
+	client.say(ask + "early")
+	server.head()
+	server.say("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\nbye").closeWrite()
+	if got, err := client.rest(); !strings.HasSuffix(got, "websocket\r\n\r\nbye") || err != nil {
+		t.Errorf("the client got %q, %v", got, err)
+	}
+	client.say(" and late")
+	server.expect("early and late")
+}
+
+func TestAClientThatStopsSendingGetsItsReply(t *testing.T) {
+	r := newRig(t).allow("app.test")
+	stopped := func() bool {
+		seen := false
+		r.proxy.cutIf(problem{}, func(s *session) bool { seen = seen || s.halfClosed.Load(); return false })
+		return seen
+	}
+	reply := func(w http.ResponseWriter, r *http.Request) {
+		for tick := time.Tick(time.Millisecond); !stopped() && r.Context().Err() == nil; {
+			<-tick
+		}
+		_, _ = io.WriteString(w, "answered")
+	}
+	r.serve(reply)
+	for _, client := range []*peer{r.send(""), r.tunnel("app.test:80")} {
+		client.say(get("http://app.test/", "app.test")).closeWrite()
+		client.reply(200, "answered")
+	}
+
+	r = newRig(t).allow("git.test")
+	r.grant("box", gitCredential(t))
+	r.serveTLS(r.site, reply)
+	client := r.secure().say(get("/", "git.test"))
+	_ = client.Conn.(*tls.Conn).CloseWrite()
+	client.reply(200, "answered")
+}
+
+func TestARequestDoesNotWaitLongForAClientThatMayHaveGone(t *testing.T) {
+	r := newRig(t, func(o *Options, _ *Door) { o.HalfClosed = 100 * time.Millisecond }).allow("app.test")
+	r.send(get("http://app.test/", "app.test")).Close()
+	if e := r.event(api.EgressRequest); !strings.Contains(e.Error, "nothing moved for 100ms") {
+		t.Errorf("got %+v", e)
 	}
 }
 
@@ -163,7 +220,7 @@ func TestADialEndsWithItsRequest(t *testing.T) {
 	r := newRig(t, func(o *Options, _ *Door) { o.Network = blackHole{o.Network, dials} }).allow("app.test")
 	client := r.send(get("http://app.test/", "app.test"))
 	dialling := <-dials
-	client.Close()
+	relay.Reset(client.Conn)
 	if <-dialling.Done(); !errors.Is(dialling.Err(), context.Canceled) {
 		t.Errorf("the dial ran until %v", dialling.Err())
 	}
@@ -220,4 +277,40 @@ func TestLimitsRefuseAtOnce(t *testing.T) {
 	r.send("").reply(503, "too many connections")
 
 	newRig(t).send(get("http://app.test/", "app.test", "X: "+strings.Repeat("x", 2*maxHeader))).reply(431, "Too Large")
+}
+
+func TestOneClientCannotStarveAnother(t *testing.T) {
+	r := newRig(t, func(o *Options, _ *Door) { o.PerClient = 1 }).allow("app.test:22")
+	client, server := r.tunnel("app.test:22"), r.accept()
+	r.send(connect("app.test:22")).reply(503, "the limit for one")
+	r.send(get("http://app.test:22/", "app.test", "Connection: close")).reply(503, "the limit for one")
+
+	other := Door{Listener: listen(t), Client: "other"}
+	go func() { _ = r.proxy.Serve(t.Context(), other) }()
+	r.peer(must(net.Dial("tcp", other.Listener.Addr().String()))).say(connect("app.test:22")).expect(established)
+
+	client.Close()
+	server.Close()
+	r.event(api.EgressClose)
+	r.tunnel("app.test:22")
+
+	r = newRig(t, func(o *Options, _ *Door) { o.PerClient = 1 })
+	r.send("")
+	r.send("")
+	r.send("").reply(503, "too many connections")
+}
+
+// The first is opened by the lobby, and the others by way of net/http.
+func TestEverySpellingOfConnectKeepsItsEarlyBytes(t *testing.T) {
+	early := "\x00" + strings.Repeat("early", 4000)
+	r := newRig(t, func(_ *Options, d *Door) { d.Token = "sesame" }).allow("app.test:22")
+	const head = "CONNECT app.test:22 HTTP/1.0\r\nProxy-Authorization: Bearer sesame\r\n\r\n"
+	for _, text := range []string{head, strings.ReplaceAll(head, "\r", ""), strings.Replace(head, " sesame", "\r\n sesame", 1)} {
+		r.send(text + early).closeWrite()
+		if got, err := r.accept().rest(); got != early || err != nil {
+			t.Errorf("after %q the server got %d bytes, %v", text, len(got), err)
+		}
+	}
+	r.send(strings.Replace(head, "sesame", "barley", 1)).reply(407, "token")
+	r.send(strings.Replace(head, "\r\n", "\r\nX: "+strings.Repeat("x", maxHeader+8192)+"\r\n", 1)).reply(431, "Too Large")
 }

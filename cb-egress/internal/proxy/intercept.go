@@ -3,7 +3,6 @@ package proxy
 import (
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -18,7 +17,7 @@ func (p *Proxy) intercept(s *session, early []byte) {
 		return
 	}
 	_, _ = io.WriteString(s.client.conn, established) // the server notices a client that has gone
-	var conn net.Conn = &innerConn{Conn: s.client.conn, session: s, early: early}
+	var conn net.Conn = &innerConn{httpConn{s.client.conn, s.client, early}, s}
 	scheme := "http"
 	if len(s.keys) > 0 {
 		scheme, conn = "https", tls.Server(conn, &tls.Config{
@@ -27,18 +26,13 @@ func (p *Proxy) intercept(s *session, early []byte) {
 			GetCertificate:         s.certificate,
 		})
 	}
-	hijacked := false
 	server := p.newServer(func(w http.ResponseWriter, r *http.Request) {
 		if named, err := egress.ParseTarget(r.Host, portOf(scheme)); err != nil || named != s.target || r.Method == http.MethodConnect {
-			why := refusal(fmt.Sprintf("the tunnel is to %s, but a request in it is for %.80q", s.target, r.Host))
-			p.refuse(w, r, s.client, s.target, why.as(http.StatusMisdirectedRequest))
+			p.refuse(w, r, s.client, s.target, refusal(wrongHost(r.Host, s.target)).as(http.StatusMisdirectedRequest))
 			return
 		}
-		if p.forward(w, r, s.client, s.target, scheme); hijacked {
-			conn.Close() // net/http no longer will, and the tunnel would keep its place under the cap
-		}
+		p.forward(w, r, s.client, s.target, scheme)
 	})
-	server.ConnState = func(_ net.Conn, state http.ConnState) { hijacked = state == http.StateHijacked }
 	_ = server.Serve(&lone{conn: conn}) // returns at once, and leaves the connection being served
 }
 
@@ -56,17 +50,12 @@ func (s *session) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, err
 
 // An innerConn is the inside of an intercepted tunnel. Closing it ends the tunnel's session.
 type innerConn struct {
-	net.Conn
+	httpConn
 	session *session
-	early   []byte
 }
 
-func (c *innerConn) Read(p []byte) (n int, err error) {
-	if n = copy(p, c.early); n > 0 {
-		c.early = c.early[n:]
-	} else {
-		n, err = c.Conn.Read(p)
-	}
+func (c *innerConn) Read(p []byte) (int, error) {
+	n, err := c.httpConn.Read(p)
 	c.session.countSent(int64(n))
 	return n, err
 }
@@ -81,20 +70,3 @@ func (c *innerConn) Close() error {
 	c.session.end(problem{})
 	return c.Conn.Close()
 }
-
-// A lone listener has one connection to give.
-type lone struct {
-	conn  net.Conn
-	given bool
-}
-
-func (l *lone) Accept() (net.Conn, error) {
-	if l.given {
-		return nil, net.ErrClosed
-	}
-	l.given = true
-	return l.conn, nil
-}
-
-func (l *lone) Addr() net.Addr { return l.conn.LocalAddr() }
-func (*lone) Close() error     { return nil }

@@ -126,6 +126,23 @@ func TestEveryRequestInATunnelToPort80MustNameTheTarget(t *testing.T) {
 	client.say(get("http://other.test/", "app.test")).reply(421, "other.test")
 }
 
+func TestHTTPInATunnelToAnyOtherPortMustNameTheTarget(t *testing.T) {
+	ours, theirs := get("/", "App.Test:8080"), get("/", "other.test:8080")
+	for _, before := range []string{"", ours, ours + "POST / HTTP/1.1\r\nContent-Length: 1000000\r\n\r\n" + strings.Repeat("x", 1_000_000)} {
+		r := newRig(t).allow("app.test:8080", "other.test:8080")
+		client, server := r.tunnel("app.test:8080"), r.accept()
+		go client.say(before)
+		server.expect(before)
+		client.say(theirs)
+		if got, _ := server.rest(); got != "" {
+			t.Errorf("the server got %q", got)
+		}
+		if e := r.event(api.EgressClose); e.Verdict != egress.Blocked || !strings.Contains(e.Reason, "other.test") {
+			t.Errorf("got %+v", e)
+		}
+	}
+}
+
 func TestRevokingAHostCutsItsConnectionsAlone(t *testing.T) {
 	r := newRig(t).allow("a.test:22", "b.test:22", "c.test")
 	revoked, revokedServer := r.tunnel("a.test:22"), r.accept()

@@ -2,6 +2,7 @@
 package proxy
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"github.com/elazarl/goproxy"
 
 	"code-browser/cb-egress/internal/authority"
+	"code-browser/cb-egress/internal/cleartext"
 	"code-browser/cb-egress/internal/dial"
 	"code-browser/cb-egress/internal/secret"
 	"code-browser/lib/api"
@@ -24,7 +26,7 @@ import (
 
 const (
 	// maxHeader bounds the head of a request, and maxReplyHeader that of a reply, in bytes.
-	maxHeader, maxReplyHeader = 32 << 10, 256 << 10
+	maxHeader, maxReplyHeader = cleartext.MaxHead, 256 << 10
 	// keepAlive is how long a connection may wait between requests.
 	keepAlive = 90 * time.Second
 	// The connections to servers that are kept for reuse.
@@ -35,15 +37,19 @@ const (
 type Limits struct {
 	// Tunnels caps the tunnels and the requests in progress, together.
 	Tunnels int
+	// PerClient caps those of one client, so that it cannot starve the others. If it is 0, one may hold them all.
+	PerClient int
 	// Handshake is the time allowed for a request's head, and for a TLS handshake.
 	Handshake time.Duration
 	// Idle is how long a tunnel or a request may move no bytes.
 	Idle time.Duration
+	// HalfClosed is the same for a request whose client has stopped sending, and so may have gone.
+	HalfClosed time.Duration
 }
 
 // DefaultLimits suit a machine's worth of builds.
 func DefaultLimits() Limits {
-	return Limits{Tunnels: 4096, Handshake: 10 * time.Second, Idle: 15 * time.Minute}
+	return Limits{Tunnels: 4096, Handshake: 10 * time.Second, Idle: 15 * time.Minute, HalfClosed: 30 * time.Second}
 }
 
 // Options are what a proxy keeps for life.
@@ -75,6 +81,7 @@ type Proxy struct {
 	regime   *regime
 	grants   []grant
 	sessions map[*session]struct{}
+	held     tally // of sessions
 }
 
 // A regime is one version of the rules. Its pool goes with it, so no connection outlives the rules that checked it.
@@ -92,7 +99,8 @@ type grant struct {
 
 // New returns a proxy that serves nothing yet.
 func New(options Options) *Proxy {
-	p := &Proxy{options: options, forwarder: newForwarder(), sessions: map[*session]struct{}{}}
+	options.PerClient = cmp.Or(options.PerClient, options.Tunnels)
+	p := &Proxy{options: options, forwarder: newForwarder(), sessions: map[*session]struct{}{}, held: tally{}}
 	p.regime = p.newRegime(Rules{})
 	return p
 }

@@ -30,29 +30,28 @@ type client struct {
 	conn relay.Conn
 	// open ends when the door closes.
 	open context.Context
+	// broken is set once the connection has been reset, which is more than the end of its sending side.
+	broken atomic.Bool
 }
-
-type clientKey struct{}
 
 // Serve serves a door until ctx ends or its listener fails. It then closes the listener and cuts the door's connections.
 func (p *Proxy) Serve(ctx context.Context, door Door) error {
 	open, shut := context.WithCancel(ctx)
-	server := p.newServer(func(w http.ResponseWriter, r *http.Request) {
-		p.handle(w, r, r.Context().Value(clientKey{}).(*client), door.Token)
-	})
-	server.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
-		return context.WithValue(ctx, clientKey{}, &client{door.nameOf(conn), conn.(relay.Conn), open})
-	}
-	server.ConnState = capConnections(2 * p.options.Tunnels)
 	context.AfterFunc(open, func() { door.Listener.Close() })
-	err := server.Serve(door.Listener)
+	l := p.newLobby(open, door)
+	err := l.server.Serve(l)
 	shut()
 	p.cutIf(problem{failure: "the proxy stopped serving this client"}, func(s *session) bool { return s.client.open == open })
-	server.Close()
+	l.clear()
 	if ctx.Err() == nil {
 		return err
 	}
 	return nil
+}
+
+// admits reports whether the value of Proxy-Authorization will do.
+func (d Door) admits(authorization string) bool {
+	return d.Token == "" || subtle.ConstantTimeCompare([]byte(presentedToken(authorization)), []byte(d.Token)) == 1
 }
 
 func (d Door) nameOf(conn net.Conn) string {
@@ -73,25 +72,10 @@ func (p *Proxy) newServer(handler http.HandlerFunc) *http.Server {
 	}
 }
 
-// capConnections bounds those that are not tunnels, so that silent clients cannot take every descriptor.
-func capConnections(limit int) func(net.Conn, http.ConnState) {
-	var count atomic.Int64
-	return func(conn net.Conn, state http.ConnState) {
-		switch state {
-		case http.StateNew:
-			if count.Add(1) > int64(limit) {
-				problem{status: http.StatusServiceUnavailable, failure: "too many connections are open; close some"}.send(conn)
-			}
-		case http.StateHijacked, http.StateClosed:
-			count.Add(-1)
-		}
-	}
-}
-
-func (p *Proxy) handle(w http.ResponseWriter, r *http.Request, c *client, token string) {
+func (p *Proxy) handle(w http.ResponseWriter, r *http.Request, c *client, door Door) {
 	target, err := targetOf(r)
 	switch {
-	case token != "" && subtle.ConstantTimeCompare([]byte(presentedToken(r)), []byte(token)) == 0:
+	case !door.admits(r.Header.Get("Proxy-Authorization")):
 		w.Header().Set("Proxy-Authenticate", `Basic realm="cb-egress"`)
 		p.refuse(w, r, c, target, refusal("the token is missing or wrong; put it in the proxy's URL, as in http://cb:TOKEN@HOST:PORT").
 			as(http.StatusProxyAuthRequired))
@@ -125,8 +109,8 @@ func portOf(scheme string) uint16 {
 }
 
 // presentedToken takes a bearer token, or the password of Basic with any user.
-func presentedToken(r *http.Request) string {
-	scheme, value, _ := strings.Cut(r.Header.Get("Proxy-Authorization"), " ")
+func presentedToken(authorization string) string {
+	scheme, value, _ := strings.Cut(authorization, " ")
 	if !strings.EqualFold(scheme, "Basic") {
 		return value
 	}

@@ -31,6 +31,7 @@ type session struct {
 	started        time.Time
 	sent, received atomic.Int64
 	lastMoved      atomic.Int64 // as the time since started
+	halfClosed     atomic.Bool
 
 	mu       sync.Mutex
 	kind     api.EgressKind // of the event that its end records
@@ -54,6 +55,9 @@ func (p *Proxy) admit(kind api.EgressKind, c *client, target egress.Target, cove
 	case len(p.sessions) >= p.options.Tunnels:
 		return nil, refusal(fmt.Sprintf("%d tunnels and requests are open, which is the limit; close some, or raise --max-tunnels",
 			len(p.sessions))).as(http.StatusServiceUnavailable)
+	case p.held[c.name] >= p.options.PerClient:
+		return nil, refusal(fmt.Sprintf("this client has %d tunnels and requests open, which is the limit for one; close some",
+			p.options.PerClient)).as(http.StatusServiceUnavailable)
 	}
 	s := &session{
 		proxy: p, regime: p.regime, client: c, target: target, decision: decision,
@@ -67,6 +71,7 @@ func (p *Proxy) admit(kind api.EgressKind, c *client, target egress.Target, cove
 	defer s.mu.Unlock()
 	s.idle = time.AfterFunc(p.options.Idle, s.checkIdle)
 	p.sessions[s] = struct{}{}
+	p.held.add(c.name, 1)
 	return s, problem{}
 }
 
@@ -76,6 +81,9 @@ func (s *session) touch()                { s.lastMoved.Store(int64(time.Since(s.
 
 func (s *session) checkIdle() {
 	limit := s.proxy.options.Idle
+	if s.halfClosed.Load() {
+		limit = min(limit, s.proxy.options.HalfClosed)
+	}
 	left := limit - (time.Since(s.started) - time.Duration(s.lastMoved.Load()))
 	if left <= 0 {
 		s.cut(problem{failure: fmt.Sprintf("nothing moved for %s, which is the limit", limit)})
@@ -86,6 +94,18 @@ func (s *session) checkIdle() {
 	if !s.ended {
 		s.idle.Reset(left)
 	}
+}
+
+// clientStopped deals with the end of what a request's client sends. Until a write fails, one that waits for its reply
+// cannot be told from one that has gone, so the request goes on, with less patience.
+func (s *session) clientStopped() {
+	if s.client.broken.Load() {
+		s.cancel()
+		return
+	}
+	s.halfClosed.Store(true)
+	s.touch()
+	s.checkIdle()
 }
 
 // opened records that a tunnel is up, and takes charge of its far end, if it has one. It reports false if the session
@@ -103,7 +123,10 @@ func (s *session) opened(upstream net.Conn) bool {
 // end records the outcome and frees the session's place. It reports whether this was the first call.
 func (s *session) end(outcome problem) (first bool) {
 	s.proxy.mu.Lock()
-	delete(s.proxy.sessions, s)
+	if _, open := s.proxy.sessions[s]; open {
+		delete(s.proxy.sessions, s)
+		s.proxy.held.add(s.client.name, -1)
+	}
 	s.proxy.mu.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -140,4 +163,13 @@ func (s *session) record(outcome problem) {
 	}
 	outcome.mark(&event)
 	s.proxy.options.Record(event)
+}
+
+// A tally counts something for each client that has any.
+type tally map[string]int
+
+func (t tally) add(client string, n int) {
+	if t[client] += n; t[client] == 0 {
+		delete(t, client)
+	}
 }

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"code-browser/cb-egress/internal/cleartext"
 	"code-browser/cb-egress/internal/relay"
 	"code-browser/cb-egress/internal/secret"
 	"code-browser/cb-egress/internal/sni"
@@ -21,12 +23,12 @@ const established = "HTTP/1.1 200 Connection established\r\n\r\n"
 
 // connect takes the connection from net/http. goproxy's own hijack would lose what came with the request.
 func (p *Proxy) connect(w http.ResponseWriter, c *client, target egress.Target) {
-	_, buffered, err := http.NewResponseController(w).Hijack()
+	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return
 	}
 	early, _ := buffered.Peek(buffered.Reader.Buffered())
-	p.openTunnel(c, target, bytes.Clone(early))
+	p.openTunnel(c, target, slices.Concat(early, conn.(*httpConn).early))
 }
 
 // openTunnel returns as soon as the tunnel is up, which frees the buffers and the deep stack of its request.
@@ -54,13 +56,13 @@ func (p *Proxy) openTunnel(c *client, target egress.Target, early []byte) {
 		upstream.Close()
 		return
 	}
-	_, _ = io.WriteString(c.conn, established) // the pumps notice a client that has gone
+	_, _ = relay.Write(c.conn, []byte(established)) // the pumps notice a client that has gone
 	t := &tunnel{session: s, far: upstream}
-	go t.pump(c.conn, upstream, s.countReceived)
+	go t.pump(c.conn, upstream, s.countReceived, nil)
 	go t.start(early)
 }
 
-// A tunnel relays bytes that the proxy cannot read.
+// A tunnel relays bytes as they are.
 type tunnel struct {
 	*session
 	far      relay.Conn
@@ -79,16 +81,34 @@ func (t *tunnel) start(early []byte) {
 	}
 	switch {
 	case errors.Is(err, io.EOF):
+		t.finish(t.far, near)
 	case err != nil:
 		t.cut(problem{failure: err.Error()})
-		return
 	case sni.Starts(early[0]) || t.target.Port == egress.HTTPS:
 		t.startTLS(early)
-		return
 	default:
-		t.pass(early)
+		t.startClear(early)
 	}
-	t.pump(t.far, near, t.countSent)
+}
+
+// startClear holds HTTP to the tunnel's host, and lets any other protocol be.
+func (t *tunnel) startClear(early []byte) {
+	scanner := cleartext.Scanner{Check: func(host string) error {
+		if !namesTarget(host, t.target) {
+			return errors.New(wrongHost(host, t.target))
+		}
+		return nil
+	}}
+	check := func(data []byte) (more bool, err error) {
+		if more, err = scanner.Scan(data); err != nil {
+			t.cut(refusal(err.Error()))
+		}
+		return more, err
+	}
+	if _, err := check(early); err == nil {
+		t.pass(early)
+		t.pump(t.far, t.client.conn, t.countSent, check)
+	}
 }
 
 // startTLS stops a client from asking an allowed address for another site that it serves.
@@ -107,10 +127,10 @@ func (t *tunnel) startTLS(early []byte) {
 	}
 	_ = near.SetReadDeadline(time.Time{})
 	t.pass(append(hello, unread.Bytes()...))
-	go t.pump(t.far, near, t.countSent) // on a new stack, since crypto/tls has grown this one
+	go t.pump(t.far, near, t.countSent, nil) // on a new stack, since crypto/tls has grown this one
 }
 
-// namesTarget reports whether a TLS server name agrees with the target. An address has none.
+// namesTarget reports whether a TLS server name or a Host agrees with the target. TLS names no address.
 func namesTarget(name string, target egress.Target) bool {
 	if _, literal := target.Addr(); literal && name == "" {
 		return true
@@ -123,20 +143,31 @@ func wrongName(name string, target egress.Target) problem {
 	return refusal(fmt.Sprintf("the tunnel is to %s, but its TLS handshake names %.80q", target.Host, name))
 }
 
+func wrongHost(host string, target egress.Target) string {
+	return fmt.Sprintf("the tunnel is to %s, but a request in it is for %.80q", target, host)
+}
+
 func (t *tunnel) pass(data []byte) {
-	n, _ := t.far.Write(data) // the pumps notice a server that has gone
+	n, _ := relay.Write(t.far, data) // the pumps notice a server that has gone
 	t.countSent(int64(n))
 }
 
-// pump runs one direction. The tunnel lasts until both have ended.
-func (t *tunnel) pump(dst, src relay.Conn, count func(int64)) {
-	if err := relay.Pump(dst, src, count); err != nil {
+// pump runs one direction.
+func (t *tunnel) pump(dst, src relay.Conn, count func(int64), check relay.Check) {
+	if err := relay.Pump(dst, src, count, check); err != nil {
 		t.cut(problem{failure: err.Error()})
-	} else if !t.finished.Swap(true) {
-		_ = dst.CloseWrite() // fails only if dst has gone
-	} else {
-		dst.Close()
-		src.Close()
-		t.end(problem{})
+		return
 	}
+	t.finish(dst, src)
+}
+
+// finish passes on the end of one direction. The tunnel lasts until both have ended.
+func (t *tunnel) finish(dst, src relay.Conn) {
+	if !t.finished.Swap(true) {
+		_ = dst.CloseWrite() // fails only if dst has gone
+		return
+	}
+	dst.Close()
+	src.Close()
+	t.end(problem{})
 }

@@ -29,9 +29,14 @@ func Copy(dst io.Writer, src io.Reader) (int64, error) {
 	return io.CopyBuffer(dst, src, b[:])
 }
 
+// A Check looks at bytes that it must not keep.
+type Check func([]byte) (more bool, err error)
+
 // Pump copies from src until it ends. It tells moved of each run of bytes. That dst has
 // stopped reading is no error: what it has sent may still be on its way in the other direction.
-func Pump(dst, src Conn, moved func(int64)) error {
+//
+// Unless it is nil, check sees each run first, until it wants no more. Its error is Pump's, and that run is not passed on.
+func Pump(dst, src Conn, moved func(int64), check Check) error {
 	raw, err := src.SyscallConn()
 	if err != nil {
 		return err
@@ -45,17 +50,36 @@ func Pump(dst, src Conn, moved func(int64)) error {
 		if r.n <= 0 {
 			return r.err
 		}
-		n, err := dst.Write(r.buffer[:r.n])
+		if check != nil {
+			if more, err := check(r.buffer[:r.n]); err != nil {
+				return err
+			} else if !more {
+				check = nil
+			}
+		}
+		n, err := Write(dst, r.buffer[:r.n])
 		r.release()
 		if moved(int64(n)); err != nil {
 			return nil //nolint:nilerr // see above
 		}
-		if n == len(buffer{}) {
+		if n == len(buffer{}) && check == nil {
 			if err := spliceBulk(dst, src, raw, moved); err != nil {
 				return err
 			}
 		}
 	}
+}
+
+// Write is dst.Write, at less cost when the socket has room.
+func Write(dst Conn, p []byte) (n int, err error) {
+	if raw, err := dst.SyscallConn(); err == nil {
+		_ = raw.Write(func(fd uintptr) bool { n, _ = write(fd, p); return true }) // a failure comes again below
+	}
+	if n = max(n, 0); n == len(p) {
+		return n, nil
+	}
+	more, err := dst.Write(p[n:])
+	return n + more, err
 }
 
 // Next waits for bytes and returns them, or io.EOF.
@@ -82,7 +106,7 @@ type reader struct {
 func (r *reader) try(fd uintptr) (done bool) {
 	r.buffer = buffers.Get().(*buffer)
 	for r.err = syscall.EINTR; errors.Is(r.err, syscall.EINTR); {
-		r.n, r.err = syscall.Read(int(fd), r.buffer[:])
+		r.n, r.err = read(fd, r.buffer[:])
 	}
 	if r.n <= 0 {
 		r.release()

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package relay
+
+import "syscall"
+
+func read(fd uintptr, p []byte) (int, error)  { return syscall.Read(int(fd), p) }
+func write(fd uintptr, p []byte) (int, error) { return syscall.Write(int(fd), p) }
