@@ -189,6 +189,7 @@ func TestEgressServesASandboxUntilItsCallEnds(t *testing.T) {
 	call := home.Start(harness.Options{}, "cb", "call", "egress.listen", fmt.Sprintf(`{"client":"box","socket":%q}`, socket)).WaitFor("{}")
 	wantText(t, askProxy(t, "unix", socket, site), "hello")
 	home.Start(harness.Options{Width: 200, Height: 10}, "cb-egress", "watch", "--client", "box").WaitFor("box", site)
+	wantText(t, home.Output("cb", "call", "egress.watch", `{"client":"box","once":true}`), `"verdict":"allowed"`)
 
 	tunnel, err := net.Dial("unix", socket)
 	if err != nil {
@@ -228,4 +229,15 @@ func TestTheEgressPolicyCostsOtherProgramsNothing(t *testing.T) {
 			t.Errorf("lib/egress imports %s: every program that reads settings would pay for loading it", path)
 		}
 	}
+}
+
+func TestEgressAllowsWhatItOnceLearnt(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	if err := os.MkdirAll(filepath.Join(home.Dir, "data", "egress"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	putFile(t, filepath.Join(home.Dir, "data", "egress", "learned"), "npm tarballs.test\n")
+	wantText(t, home.Output("cb-egress", "check", "tarballs.test", "--preset", "packages"), `"allowed":true`)
+	wantText(t, home.Run("cb-egress", "check", "tarballs.test").Stdout, `"allowed":false`)
 }

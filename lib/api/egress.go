@@ -33,6 +33,8 @@ type EgressCheckParams struct {
 type EgressWatchParams struct {
 	// Client keeps only that client's events, if it is set.
 	Client string `json:"client,omitempty"`
+	// Once ends the call after the latest events.
+	Once bool `json:"once,omitempty"`
 }
 
 // EgressListenParams are the parameters of EgressListen.
@@ -40,6 +42,9 @@ type EgressListenParams struct {
 	// Client names whatever connects to the socket, in events and grants.
 	Client string `json:"client"`
 	Socket Path   `json:"socket"`
+	// Learn names the package manager that the client runs, if it is set. While the packages preset is in use, the client
+	// may then reach any public host, and each that it does reach joins that preset for good.
+	Learn string `json:"learn,omitempty"`
 }
 
 // EgressGrantParams are the parameters of EgressGrant.

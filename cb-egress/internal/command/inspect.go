@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"code-browser/cb-egress/internal/dial"
-	"code-browser/cb-egress/internal/discover"
 	"code-browser/cb-egress/internal/proxy"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
@@ -82,7 +81,7 @@ func presetsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "presets",
 		Short:   "List the hosts of each preset",
-		Long:    "Presets lists the built-in rules, and the registries that your package managers are set to use.",
+		Long:    "Presets lists the built-in rules, and the registries that your package managers are set to use or were seen to reach.",
 		Example: "  cb-egress presets",
 		Args:    cli.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -92,10 +91,8 @@ func presetsCommand() *cobra.Command {
 					rows = append(rows, presetRule{Preset: preset, Rule: rule})
 				}
 			}
-			for _, registry := range discover.Registries(cmd.Context()) {
-				if rule, ok := registry.Rule(); ok {
-					rows = append(rows, presetRule{egress.Packages, rule.String(), registry.Manager})
-				}
+			for _, host := range packageHosts(profileOf(cmd)) {
+				rows = append(rows, presetRule{egress.Packages, host.Rule.String(), host.Manager})
 			}
 			return cli.Print(cmd, func(r presetRule) []string { return []string{r.Preset, r.Rule, r.Manager} }, rows...)
 		},

@@ -2,21 +2,18 @@
 package command
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"log"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"code-browser/cb-egress/internal/authority"
 	"code-browser/cb-egress/internal/config"
 	"code-browser/cb-egress/internal/dial"
-	"code-browser/cb-egress/internal/discover"
 	"code-browser/cb-egress/internal/proxy"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
@@ -69,7 +66,7 @@ func (f *policyFlags) source(cmd *cobra.Command) (config.Source, error) {
 	if _, err := config.Parse(f.values); err != nil {
 		return config.Source{}, cli.Usagef("%w", err)
 	}
-	source := config.Source{Path: f.config, Dedicated: f.config != "", Flags: f.values, Packages: packages()}
+	source := config.Source{Path: f.config, Dedicated: f.config != "", Flags: f.values, Packages: packages(profileOf(cmd))}
 	if source.Dedicated || os.Getenv("HOME")+os.Getenv("CB_HOME")+os.Getenv("XDG_CONFIG_HOME") == "" {
 		return source, nil
 	}
@@ -87,19 +84,14 @@ func (f *policyFlags) rules(cmd *cobra.Command) (proxy.Rules, error) {
 	return rules, err
 }
 
-// packages asks the package managers once, and only if their preset is used.
-func packages() func() []egress.Rule {
-	return sync.OnceValue(func() (rules []egress.Rule) {
-		for _, registry := range discover.Registries(context.Background()) {
-			if rule, ok := registry.Rule(); ok {
-				rules = append(rules, rule)
-			}
-		}
-		return rules
-	})
+// A finder locates cb's directories, which only some work needs.
+type finder func() (profile.Profile, error)
+
+func profileOf(cmd *cobra.Command) finder {
+	return func() (profile.Profile, error) { return cli.Profile(cmd) }
 }
 
-func authorityOf(find func() (profile.Profile, error)) *authority.Authority {
+func authorityOf(find finder) *authority.Authority {
 	return authority.New(func() (string, error) {
 		p, err := find()
 		return filepath.Join(p.Data, "egress"), err
@@ -107,10 +99,10 @@ func authorityOf(find func() (profile.Profile, error)) *authority.Authority {
 }
 
 func newProxy(cmd *cobra.Command, limits proxy.Limits, record func(api.EgressEvent)) *proxy.Proxy {
-	return proxyFor(func() (profile.Profile, error) { return cli.Profile(cmd) }, limits, record)
+	return proxyFor(profileOf(cmd), limits, record)
 }
 
-func proxyFor(find func() (profile.Profile, error), limits proxy.Limits, record func(api.EgressEvent)) *proxy.Proxy {
+func proxyFor(find finder, limits proxy.Limits, record func(api.EgressEvent)) *proxy.Proxy {
 	log.SetOutput(io.Discard) // where net/http quotes stray bytes from servers, which may hold a secret
 	return proxy.New(proxy.Options{Limits: limits, Network: new(dial.System), Authority: authorityOf(find), Record: record})
 }

@@ -89,7 +89,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 		}
 		defer listener.Close()
 		var server wire.Server
-		control.Register(&server, p, j)
+		control.Register(&server, p, j, keeper(profileOf(cmd)))
 		go func() { fail(server.Serve(ctx, listener)) }()
 	}
 	go follow(ctx, source, file, p)
@@ -136,8 +136,9 @@ func serveForCB(home profile.Profile, server *wire.Server) (shutdown func(), err
 	j := journal.New(os.Stderr, func(error) {}) // the log is also the only place to complain
 	limits := proxy.DefaultLimits()
 	limits.PerClient = sandboxTunnels
-	p := proxyFor(func() (profile.Profile, error) { return home, nil }, limits, j.Record)
-	source := config.Source{Path: home.Config, DefaultPresets: true, Packages: packages()}
+	find := func() (profile.Profile, error) { return home, nil }
+	p := proxyFor(find, limits, j.Record)
+	source := config.Source{Path: home.Config, DefaultPresets: true, Packages: packages(find)}
 	rules, file, err := source.Load()
 	if err != nil {
 		note("allowing nothing: %v", err)
@@ -146,6 +147,6 @@ func serveForCB(home profile.Profile, server *wire.Server) (shutdown func(), err
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	go follow(ctx, source, file, p)
-	control.Register(server, p, j)
+	control.Register(server, p, j, keeper(find))
 	return func() { stop(); _ = j.Flush() }, nil
 }

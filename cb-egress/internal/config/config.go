@@ -77,7 +77,7 @@ func (s Source) rules(file settings.File) (proxy.Rules, error) {
 	values.Presets = append(values.Presets, s.Flags.Presets...)
 	rules, err := Parse(values)
 	if err == nil && slices.Contains(values.Presets, egress.Packages) {
-		rules.Allow = append(rules.Allow, s.Packages()...)
+		rules.Allow, rules.Learns = append(rules.Allow, s.Packages()...), true
 	}
 	return rules, err
 }

@@ -6,15 +6,17 @@ import (
 	"path/filepath"
 
 	"code-browser/cb-egress/internal/journal"
+	"code-browser/cb-egress/internal/learned"
 	"code-browser/cb-egress/internal/proxy"
 	"code-browser/lib/api"
 	"code-browser/lib/egress"
 	"code-browser/lib/wire"
 )
 
-// Register makes a server answer for a proxy and its journal. Whoever can call it has the user's rights.
-func Register(server *wire.Server, p *proxy.Proxy, j *journal.Journal) {
-	m := methods{p, j}
+// Register makes a server answer for a proxy and its journal. Whoever can call it has the user's rights. It tells keep
+// of each host that the proxy learns.
+func Register(server *wire.Server, p *proxy.Proxy, j *journal.Journal, keep func(learned.Host)) {
+	m := methods{p, j, keep}
 	api.EgressCheck.Handle(server, m.check)
 	api.EgressWatch.Handle(server, m.watch)
 	api.EgressListen.Handle(server, m.listen)
@@ -24,6 +26,7 @@ func Register(server *wire.Server, p *proxy.Proxy, j *journal.Journal) {
 type methods struct {
 	proxy   *proxy.Proxy
 	journal *journal.Journal
+	keep    func(learned.Host)
 }
 
 func (m methods) check(_ context.Context, params api.EgressCheckParams) (egress.Decision, error) {
@@ -35,12 +38,27 @@ func (m methods) check(_ context.Context, params api.EgressCheckParams) (egress.
 }
 
 func (m methods) watch(ctx context.Context, params api.EgressWatchParams, send func(api.EgressEvent) error) (wire.None, error) {
-	return wire.None{}, m.journal.Watch(ctx, params.Client, send)
+	if !params.Once {
+		return wire.None{}, m.journal.Watch(ctx, params.Client, send)
+	}
+	for _, event := range m.journal.Latest(params.Client) {
+		if err := send(event); err != nil {
+			return wire.None{}, err
+		}
+	}
+	return wire.None{}, nil
 }
 
 func (m methods) listen(ctx context.Context, params api.EgressListenParams, send func(wire.None) error) (wire.None, error) {
 	if params.Client == "" || !filepath.IsAbs(string(params.Socket)) {
 		return wire.None{}, wire.Errorf(wire.Invalid, "egress.listen needs a client's name and the absolute path of a socket")
+	}
+	door := proxy.Door{Client: params.Client}
+	if params.Learn != "" {
+		if !learned.IsManager(params.Learn) {
+			return wire.None{}, wire.Errorf(wire.Invalid, "%.70q is no name for a package manager; use up to 64 of a-z, 0-9 and ._-", params.Learn)
+		}
+		door.Learn = func(rule egress.Rule) { m.keep(learned.Host{Manager: params.Learn, Rule: rule}) }
 	}
 	listener, err := ListenUnix(string(params.Socket))
 	if err != nil {
@@ -50,7 +68,8 @@ func (m methods) listen(ctx context.Context, params api.EgressListenParams, send
 	if err := send(wire.None{}); err != nil {
 		return wire.None{}, err
 	}
-	return wire.None{}, m.proxy.Serve(ctx, proxy.Door{Listener: listener, Client: params.Client})
+	door.Listener = listener
+	return wire.None{}, m.proxy.Serve(ctx, door)
 }
 
 func (m methods) grant(ctx context.Context, params api.EgressGrantParams, send func(api.EgressGranted) error) (wire.None, error) {

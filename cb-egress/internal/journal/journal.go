@@ -84,15 +84,26 @@ func (j *Journal) encode() {
 	}
 }
 
+// Latest returns the events that Watch would start with.
+func (j *Journal) Latest(client string) []api.EgressEvent {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.keptOf(client)
+}
+
+func (j *Journal) keptOf(client string) []api.EgressEvent {
+	oldest := j.count % kept
+	return slices.DeleteFunc(slices.Concat(j.latest[oldest:], j.latest[:oldest]), func(event api.EgressEvent) bool {
+		return event.Kind == "" || client != "" && client != event.Client
+	})
+}
+
 // Watch passes send the latest events and then each new one, until ctx ends. With no client, it takes everyone's.
 func (j *Journal) Watch(ctx context.Context, client string, send func(api.EgressEvent) error) error {
 	events := make(chan api.EgressEvent, maxBehind)
 	j.mu.Lock()
-	oldest := j.count % kept
-	for _, event := range slices.Concat(j.latest[oldest:], j.latest[:oldest]) {
-		if event.Kind != "" && (client == "" || client == event.Client) {
-			events <- event
-		}
+	for _, event := range j.keptOf(client) {
+		events <- event
 	}
 	j.watchers[events] = client
 	j.mu.Unlock()

@@ -120,6 +120,7 @@ func dropHopHeaders(h http.Header) {
 func (e *exchange) RoundTrip(r *http.Request, _ *goproxy.ProxyCtx) (*http.Response, error) {
 	reply, err := e.regime.transport.RoundTrip(r)
 	if err == nil {
+		e.reached()
 		if err = e.vet(r, reply); err == nil {
 			// net/http adds trailers to its own copy once the body has been read, too late for them to be searched.
 			passed := *reply

@@ -62,7 +62,7 @@ func (l *lobby) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := &client{name: l.door.nameOf(conn), conn: conn.(relay.Conn), open: l.open}
+		c := &client{name: l.door.nameOf(conn), conn: conn.(relay.Conn), open: l.open, learn: l.door.Learn}
 		if !l.enter(c) {
 			problem{status: http.StatusServiceUnavailable, failure: "too many connections are open; close some"}.send(conn)
 			continue

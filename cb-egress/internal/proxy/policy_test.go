@@ -3,6 +3,7 @@ package proxy
 import (
 	"crypto/tls"
 	"fmt"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -190,6 +191,34 @@ func TestMonitorReportsWhatItWouldBlock(t *testing.T) {
 	if closed != want || opened.Verdict != egress.WouldBlock {
 		t.Errorf("got %+v and %+v", opened, closed)
 	}
+}
+
+func TestADoorThatLearnsAllowsToAllThePublicHostsThatItReached(t *testing.T) {
+	learned := make(chan string, 10)
+	r := newRig(t, func(_ *Options, d *Door) { d.Learn = func(rule egress.Rule) { learned <- rule.String() } })
+	r.serve(showHost)
+	r.send(connect("a.test:443")).reply(403, "allow-list")
+
+	r.proxy.SetRules(Rules{Learns: true})
+	other := Door{Listener: listen(t), Client: "other"}
+	go func() { _ = r.proxy.Serve(t.Context(), other) }()
+	ask := func(host string) *peer {
+		return r.peer(must(net.Dial("tcp", other.Listener.Addr().String()))).say(get("http://"+host+"/", host))
+	}
+	ask("a.test").reply(403, "allow-list")
+	r.answer("private.test", "10.0.0.1")
+	r.send(connect("private.test:443")).reply(403, "private")
+	r.tunnel("private.test:80").say(get("/", "private.test")).reply(403, "private")
+	r.tunnel("a.test:443")
+	r.tunnel("a.test:443")
+	r.send(get("http://b.test:81/", "b.test")).reply(200, "")
+	if len(learned) != 2 || <-learned != "a.test" || <-learned != "b.test:81" {
+		t.Error("it learnt other hosts than those that it reached")
+	}
+	ask("a.test").reply(200, "")
+	ask("c.test").reply(403, "allow-list")
+	r.proxy.SetRules(Rules{})
+	ask("a.test").reply(403, "allow-list")
 }
 
 func TestTheToken(t *testing.T) {

@@ -69,6 +69,8 @@ type Rules struct {
 	ParentResolves bool
 	// Credentials have been checked.
 	Credentials []egress.Credential
+	// Learns lets the clients of a door that learns reach any public host, and then allows that host to all.
+	Learns bool
 }
 
 // A Proxy allows nothing until it is given rules.
@@ -78,7 +80,11 @@ type Proxy struct {
 	lastID    atomic.Uint64
 
 	mu       sync.Mutex
+	rules    Rules
+	learned  []egress.Rule
 	regime   *regime
+	learning *regime // for the clients of a door that learns
+	keys     []*secret.Key
 	grants   []grant
 	sessions map[*session]struct{}
 	held     tally // of sessions
@@ -88,7 +94,6 @@ type Proxy struct {
 type regime struct {
 	dialer    dial.Dialer
 	transport *http.Transport
-	keys      []*secret.Key
 }
 
 // A grant is a credential that was added while the proxy ran.
@@ -101,7 +106,7 @@ type grant struct {
 func New(options Options) *Proxy {
 	options.PerClient = cmp.Or(options.PerClient, options.Tunnels)
 	p := &Proxy{options: options, forwarder: newForwarder(), sessions: map[*session]struct{}{}, held: tally{}}
-	p.regime = p.newRegime(Rules{})
+	p.renew()
 	return p
 }
 
@@ -125,20 +130,35 @@ func (p *Proxy) newRegime(rules Rules) *regime {
 
 // SetRules puts rules in force, and cuts whatever they no longer allow.
 func (p *Proxy) SetRules(rules Rules) {
-	next := p.newRegime(rules)
 	p.mu.Lock()
-	last := p.regime
+	last := p.keys
+	p.rules, p.keys = rules, nil
 	for _, credential := range rules.Credentials {
 		key := &secret.Key{Credential: credential}
-		if i := slices.IndexFunc(last.keys, func(k *secret.Key) bool { return reflect.DeepEqual(k.Credential, credential) }); i >= 0 {
-			key = last.keys[i]
+		if i := slices.IndexFunc(last, func(k *secret.Key) bool { return reflect.DeepEqual(k.Credential, credential) }); i >= 0 {
+			key = last[i]
 		}
-		next.keys = append(next.keys, key)
+		p.keys = append(p.keys, key)
 	}
-	p.regime = next
+	p.renew()
 	p.mu.Unlock()
-	last.transport.CloseIdleConnections()
 	p.cutRevoked()
+}
+
+// renew replaces the regimes. The caller holds mu.
+func (p *Proxy) renew() {
+	if p.regime != nil {
+		go p.regime.transport.CloseIdleConnections()
+		go p.learning.transport.CloseIdleConnections()
+	}
+	rules := p.rules
+	if rules.Learns {
+		rules.Allow = slices.Concat(rules.Allow, p.learned)
+	}
+	if p.regime = p.newRegime(rules); rules.Learns {
+		rules.Mode = egress.Monitor
+	}
+	p.learning = p.newRegime(rules)
 }
 
 // Decide judges a target under the rules in force.
@@ -185,12 +205,12 @@ func (p *Proxy) keysOf(client string) (keys []*secret.Key) {
 			keys = append(keys, g.key)
 		}
 	}
-	return append(keys, p.regime.keys...)
+	return append(keys, p.keys...)
 }
 
 func (p *Proxy) cutRevoked() {
 	p.cutIf(refusal("the rule that allowed it was removed"), func(s *session) bool {
-		now := p.regime.dialer.Policy.Decide(s.target)
+		now := p.regimeOf(s.client).dialer.Policy.Decide(s.target)
 		return !now.Allowed || s.decision.Private && !now.Private || s.key != nil && !slices.Contains(p.keysOf(s.client.name), s.key)
 	})
 }

@@ -22,6 +22,8 @@ type Door struct {
 	Client string
 	// Token is what they must present, unless it is empty.
 	Token string
+	// Learn, unless it is nil, makes this a door that learns, and is told of each host that it adds to the rules.
+	Learn func(egress.Rule)
 }
 
 // A client is one connection to a door.
@@ -29,7 +31,8 @@ type client struct {
 	name string
 	conn relay.Conn
 	// open ends when the door closes.
-	open context.Context
+	open  context.Context
+	learn func(egress.Rule)
 	// broken is set once the connection has been reset, which is more than the end of its sending side.
 	broken atomic.Bool
 }

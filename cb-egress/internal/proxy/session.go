@@ -46,7 +46,8 @@ type session struct {
 func (p *Proxy) admit(kind api.EgressKind, c *client, target egress.Target, covers func(*secret.Key) bool, cancel context.CancelFunc) (*session, problem) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	decision := p.regime.dialer.Policy.Decide(target)
+	regime := p.regimeOf(c)
+	decision := regime.dialer.Policy.Decide(target)
 	switch {
 	case !decision.Allowed:
 		return nil, problem{status: http.StatusForbidden, refused: decision}
@@ -60,7 +61,7 @@ func (p *Proxy) admit(kind api.EgressKind, c *client, target egress.Target, cove
 			p.options.PerClient)).as(http.StatusServiceUnavailable)
 	}
 	s := &session{
-		proxy: p, regime: p.regime, client: c, target: target, decision: decision,
+		proxy: p, regime: regime, client: c, target: target, decision: decision,
 		id: p.lastID.Add(1), started: time.Now(), kind: kind, cancel: cancel,
 	}
 	s.keys = slices.DeleteFunc(p.keysOf(c.name), func(k *secret.Key) bool { return k.Host != target.String() })

@@ -56,6 +56,7 @@ func (p *Proxy) openTunnel(c *client, target egress.Target, early []byte) {
 		upstream.Close()
 		return
 	}
+	s.reached()
 	_, _ = relay.Write(c.conn, []byte(established)) // the pumps notice a client that has gone
 	t := &tunnel{session: s, far: upstream}
 	go t.pump(c.conn, upstream, s.countReceived, nil)
