@@ -84,7 +84,7 @@ type WatchParams struct {
 // WatchReview passes each state of a subject to each, until ctx ends or something fails. If the service dies it fails
 // as wire.Unavailable, and calling it again misses nothing.
 func WatchReview(ctx context.Context, c *wire.Client, p WatchParams, each func(ReviewState) error) error {
-	_, err := StoreWatch.Call(ctx, c, p, &stateWriter{each: each})
+	_, err := StoreWatch.Call(ctx, c, p, &lineWriter[ReviewState]{each: each})
 	return err
 }
 
@@ -98,18 +98,18 @@ func ReadReview(ctx context.Context, c *wire.Client, p WatchParams) (state Revie
 	return state, err
 }
 
-// A stateWriter decodes the lines that are written to it, however they are cut up.
-type stateWriter struct {
-	each func(ReviewState) error
+// A lineWriter decodes the lines that are written to it, however they are cut up.
+type lineWriter[T any] struct {
+	each func(T) error
 	line []byte
 }
 
-func (w *stateWriter) Write(p []byte) (int, error) {
+func (w *lineWriter[T]) Write(p []byte) (int, error) {
 	for part := range bytes.Lines(p) {
 		if w.line = append(w.line, part...); part[len(part)-1] != '\n' {
 			break
 		}
-		var state ReviewState
+		var state T
 		if err := json.Unmarshal(w.line, &state); err != nil {
 			return 0, err
 		}

@@ -185,3 +185,6 @@ func (u URL) Name() string {
 	}
 	return u.host
 }
+
+// Parts returns the scheme, which is empty for the scp style, the host with any port, and the path.
+func (u URL) Parts() (scheme, host, path string) { return u.scheme, u.host, u.path }

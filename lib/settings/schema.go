@@ -57,6 +57,7 @@ var sections = []Section{
 	{Name: "view", Title: "View"},
 	{Name: keysSection, Title: "Keys"},
 	{Name: "repository", Title: "Repository"},
+	{Name: "github", Title: "GitHub"},
 	{Name: "sandbox", Title: "Sandbox"},
 	{Name: "egress", Title: "Egress"},
 }
@@ -118,6 +119,19 @@ var schema = []Key{
 		Name: "repository.trusted_branch", Scopes: perRepository,
 		Help: "The branch whose settings file applies; if empty, the remote's default branch",
 	}.name(func(v *Values) *string { return &v.Repository.TrustedBranch }),
+
+	Key{
+		Name: "github.auth", Default: "auto", Scopes: machineWide, Strictest: "none",
+		Help: "Where a token comes from; auto tries the environment, gh and the keychain",
+	}.choice(func(v *Values) *string { return &v.GitHub.Auth }, "auto", "environment", "gh", "keychain", "none"),
+	Key{
+		Name: "github.hosts", Default: "github.com", Scopes: machineWide,
+		Help: "The hosts that the inbox asks, besides those of the open repository",
+	}.list(func(v *Values) *[]string { return &v.GitHub.Hosts }, spellHost),
+	Key{
+		Name: "github.write_interval", Default: "1000", Min: 0, Max: 60000, Scopes: machineWide,
+		Help: "Milliseconds between the writes of an export; 0 is for a server with no rate limits",
+	}.integer(func(v *Values) *int { return &v.GitHub.WriteInterval }),
 
 	Key{
 		Name: "sandbox.auto_start", Default: "true", Scopes: anywhere, Lockable: true, Strictest: "false",

@@ -21,6 +21,7 @@ type Values struct {
 	// to a command that lost a key to one of them. An empty list leaves a command unbound.
 	Keys       map[string][]string
 	Repository Repository
+	GitHub     GitHub
 	Sandbox    Sandbox
 	Egress     Egress
 }

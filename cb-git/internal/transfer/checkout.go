@@ -27,17 +27,24 @@ type Checkout struct {
 // Fetch updates the remote-tracking branches of the remote called name. It prunes none, since the user may have put
 // refs of their own among them.
 func (c Checkout) Fetch(ctx context.Context, name string, remote gitdir.Remote, agent string, progress func(api.Progress)) error {
-	url, err := c.address(remote.URL)
+	j, err := c.job(name, remote, agent)
 	if err != nil {
-		return wire.Errorf(wire.CodeOf(err), "cannot fetch %s: %v", name, err)
-	}
-	tracking := "refs/remotes/" + name
-	if err := c.checkRefs(tracking); err != nil {
 		return err
 	}
+	j.progress = progress
+	j.args = slices.Concat(fetchCommand, []string{"--no-prune", "--", alias}, refspecs("refs/remotes/"+name+"/", remote.Refspecs))
+	_, err = j.run(ctx)
+	return err
+}
+
+// job returns one that knows a remote as alias, and lacks its arguments.
+func (c Checkout) job(name string, remote gitdir.Remote, agent string) (job, error) {
+	url, err := c.address(remote.URL)
+	if err != nil {
+		return job{}, wire.Errorf(wire.CodeOf(err), "cannot fetch %s: %v", name, err)
+	}
 	j := job{
-		dirs: c.Dirs, remote: Remote{url, agent}, progress: progress,
-		args: slices.Concat(fetchCommand, []string{"--no-prune", "--", alias}, refspecs(tracking+"/", remote.Refspecs)),
+		dirs: c.Dirs, remote: Remote{url, agent},
 		env: []string{
 			"GIT_DIR=" + c.Dirs.Git, "GIT_OBJECT_DIRECTORY=" + c.Dirs.Objects(), "GIT_SHALLOW_FILE=" + c.Dirs.ShallowFile(),
 			"GIT_COMMON_DIR=" + c.Private, "GIT_WORK_TREE=" + c.Private, "GIT_INDEX_FILE=" + filepath.Join(c.Private, "no-index"),
@@ -48,8 +55,7 @@ func (c Checkout) Fetch(ctx context.Context, name string, remote gitdir.Remote, 
 		j.settings = append(j.settings,
 			setting{"remote." + alias + ".promisor", "true"}, setting{"remote." + alias + ".partialCloneFilter", filter(remote.Filter)})
 	}
-	_, err = j.run(ctx)
-	return err
+	return j, c.checkRefs("refs/remotes/" + name)
 }
 
 // address reads a remote's URL, which may also be a path.
