@@ -39,6 +39,8 @@ type ReviewState struct {
 	// Threads holds those of the draft and of Submitted, by path and line. A thread of another round that the draft
 	// answers is here too, as Outdated.
 	Threads []Thread `json:"threads,omitempty"`
+	// Citations holds the runs that Submitted and the draft cite, oldest first.
+	Citations []Citation `json:"citations,omitempty"`
 	// Viewed lists the files that were viewed just as they are now, in this round or another of the same change. Stale
 	// lists those that were viewed and have changed since. Both are sorted.
 	Viewed []Path `json:"viewed,omitempty"`
@@ -111,6 +113,8 @@ type ReviewCounts struct {
 	Pending int `json:"pending"`
 	Viewed  int `json:"viewed"`
 	Unsent  int `json:"unsent"`
+	// Runs counts its citations.
+	Runs int `json:"runs,omitempty"`
 }
 
 // A Side is one of a subject's two commits.

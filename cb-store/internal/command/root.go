@@ -48,6 +48,7 @@ comment or a review may be cut to any start that is unique.`,
 	cli.JSONFlag(root)
 	root.AddCommand(
 		comment(), reply(), resolve(), reopen(), flag(), edit(), retract(), viewed(), summary(), submit(), post(), discard(), move(),
+		runs(), uncite(),
 		threads(), show(), list(), status(), backup(), restore(), service.Command(server.Setup))
 	return root
 }

@@ -118,6 +118,7 @@ func (tx Tx) Touch(review string, rev int64, now time.Time) {
 func (tx Tx) Prune(review string) {
 	tx.Exec(`DELETE FROM reviews WHERE id = ?1 AND status = 'draft' AND summary = '' AND verdict = ''
 		AND NOT EXISTS (SELECT 1 FROM entries WHERE review = ?1) AND NOT EXISTS (SELECT 1 FROM threads WHERE review = ?1)
+		AND NOT EXISTS (SELECT 1 FROM citations WHERE review = ?1)
 		AND NOT EXISTS (SELECT 1 FROM unsent WHERE review = ?1) AND NOT EXISTS (SELECT 1 FROM marks WHERE review = ?1)`, review)
 }
 
@@ -128,6 +129,7 @@ func (tx Tx) Absorb(from, into string) {
 		tx.Exec(`UPDATE `+table+` SET review = ? WHERE review = ?`, into, from)
 	}
 	tx.Exec(`UPDATE OR REPLACE marks SET review = ? WHERE review = ?`, into, from)
+	tx.Exec(`UPDATE OR IGNORE citations SET review = ? WHERE review = ?`, into, from) // a run that both cite is kept once
 	if len(tx.Resume(into).Tabs) == 0 {
 		tx.PutResume(into, tx.Resume(from))
 	}
@@ -148,8 +150,9 @@ func (tx Tx) MovedFrom(s api.Subject) []Review {
 func (tx Tx) Counts(review string) (c api.ReviewCounts) {
 	for scan := range tx.Rows(`SELECT
 		(SELECT count(*) FROM threads WHERE review = ?1) - (SELECT count(place) FROM unsent WHERE review = ?1),
-		(SELECT count(*) FROM marks WHERE review = ?1 AND viewed), (SELECT count(*) FROM unsent WHERE review = ?1)`, review) {
-		scan(&c.Threads, &c.Viewed, &c.Unsent)
+		(SELECT count(*) FROM marks WHERE review = ?1 AND viewed), (SELECT count(*) FROM unsent WHERE review = ?1),
+		(SELECT count(*) FROM citations WHERE review = ?1)`, review) {
+		scan(&c.Threads, &c.Viewed, &c.Unsent, &c.Runs)
 	}
 	c.Open = c.Threads
 	return c

@@ -16,9 +16,10 @@ type Document struct {
 	Repository string `json:"repository"`
 	// Review is the newest of the subject, and Previous holds those before it, oldest first.
 	api.Review
-	Previous []api.Review `json:"previous,omitempty"`
-	Threads  []api.Thread `json:"threads"`
-	Viewed   []api.Path   `json:"viewed"`
+	Previous  []api.Review   `json:"previous,omitempty"`
+	Threads   []api.Thread   `json:"threads"`
+	Viewed    []api.Path     `json:"viewed"`
+	Citations []api.Citation `json:"citations,omitempty"`
 }
 
 // New returns the document of all of a subject's reviews, or of the one with an id. It reports false if there is none.
@@ -28,7 +29,9 @@ func New(subject api.Subject, state api.ReviewState, id string) (Document, bool)
 		reviews = append(reviews, *state.Draft)
 	}
 	d := Document{Repository: subject.Repo.Name, Threads: append([]api.Thread{}, state.Threads...), Viewed: append([]api.Path{}, state.Viewed...)}
+	d.Citations = slices.Clone(state.Citations)
 	if id != "" {
+		d.Citations = slices.DeleteFunc(d.Citations, func(c api.Citation) bool { return c.Review != id })
 		reviews = slices.DeleteFunc(reviews, func(r api.Review) bool { return r.ID != id })
 		d.Threads = slices.DeleteFunc(d.Threads, func(t api.Thread) bool { return t.Review != id })
 	}
@@ -54,6 +57,10 @@ func (d Document) Markdown() string {
 	}
 	for _, t := range d.Threads {
 		blocks = append(blocks, threadBlocks(t)...)
+	}
+	for _, c := range d.Citations {
+		blocks = append(blocks, "## Run of "+code(c.Run.CommandLine()), fmt.Sprintf("Citation `%s`, by %s.", c.ID, plain(c.Author)))
+		blocks = append(blocks, CitationBlocks(c, d.Head.Commit)...)
 	}
 	return strings.Join(slices.DeleteFunc(blocks, func(b string) bool { return b == "" }), "\n\n") + "\n"
 }

@@ -57,7 +57,8 @@ func Outcome(r api.Review) string {
 func Counts(c api.ReviewCounts) string {
 	return join(Count(c.Threads, "thread"), only(c.Open > 0, fmt.Sprint(c.Open, " open")),
 		only(c.NeedsReply > 0, fmt.Sprint(c.NeedsReply, " for your reply")), only(c.Pending > 0, fmt.Sprint(c.Pending, " to post")),
-		only(c.Viewed > 0, fmt.Sprint(c.Viewed, " viewed")), only(c.Unsent > 0, fmt.Sprint(c.Unsent, " unsent")))
+		only(c.Viewed > 0, fmt.Sprint(c.Viewed, " viewed")), only(c.Unsent > 0, fmt.Sprint(c.Unsent, " unsent")),
+		only(c.Runs > 0, Count(c.Runs, "run")))
 }
 
 // ThreadRow returns the cells of a thread in a list.

@@ -84,7 +84,7 @@ func (s *Service) Submit(ctx context.Context, p api.SummaryParams) (api.Written,
 		switch {
 		case draft.Verdict == "" && !draft.Audit():
 			return invalid("the review has no verdict; give approve, request-changes or comment")
-		case draft.Audit() && draft.Summary == "" && counts.Threads+counts.Viewed+len(e.Answered(draft.ID)) == 0:
+		case draft.Audit() && draft.Summary == "" && counts.Threads+counts.Viewed+counts.Runs+len(e.Answered(draft.ID)) == 0:
 			return invalid("the audit is empty; comment, mark a file as viewed or write a summary first")
 		}
 		draft.Status, draft.Submitted, draft.Author = api.ReviewSubmitted, e.now, e.Author

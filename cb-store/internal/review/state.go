@@ -55,6 +55,9 @@ func addReviews(tx record.Tx, subject api.Subject, state *api.ReviewState) {
 			state.Threads = append(state.Threads, shown(t, r.Status, entries[t.ID], state.Me))
 		}
 		state.Pending += r.Counts.Pending
+		if r.Counts.Runs > 0 {
+			state.Citations = append(state.Citations, tx.Citations(r.ID)...)
+		}
 		if r.Status != api.ReviewDraft {
 			state.Submitted = append(state.Submitted, r.Review)
 			continue

@@ -62,6 +62,8 @@ func writeSample(world *world) {
 	first.keep(api.Unsent{Key: "k", Purpose: api.ForThread, Anchor: api.Anchor{Path: "a.txt", Line: 9}, Body: "half", Suggestion: new("")})
 	call(second, api.StoreMove, api.MoveParams{Write: api.Write{ID: "move", Subject: second.subject, Rev: first.look().Rev}, From: first.look().Draft.ID})
 	second.view(false, "b.txt")
+	world.lend(first.ran("run", "--- FAIL\n\xff"))
+	call(second, api.StoreCite, second.citing("run"))
 	call(second, api.StoreSaveResume, api.ResumeParams{Subject: second.subject, Resume: api.Resume{Tabs: []api.Tab{{Path: "a.txt", Side: api.SideHead, Line: 3, Column: 2}}}})
 	third.comment("b\xe4.txt", 0, "on a file")
 	audit.comment("same.txt", 1, "discarded")

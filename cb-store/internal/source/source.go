@@ -1,4 +1,5 @@
-// Package source asks cb-git and cb-intel about the code under review, and remembers the answers that cannot change.
+// Package source asks cb-git and cb-intel about the code under review and cb-vm about its runs, and remembers the
+// answers that cannot change.
 package source
 
 import (

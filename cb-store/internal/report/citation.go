@@ -1,0 +1,47 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"code-browser/lib/api"
+	"code-browser/lib/egress"
+)
+
+// CitationRow returns the cells of a cited run in a list.
+func CitationRow(c api.Citation) []string {
+	return []string{Short(c.ID), Short(c.Run.Commit), c.Run.Outcome(), string(c.Run.Isolation), c.Run.CommandLine()}
+}
+
+// CitationBlocks returns the Markdown of a run that is cited in a review of head: its facts, and the end of its output.
+func CitationBlocks(c api.Citation, head string) []string {
+	run := c.Run
+	facts := []string{
+		fmt.Sprintf("**%s** after %s, at `%s`%s.", plain(run.Outcome()), (time.Duration(run.DurationMS) * time.Millisecond).String(),
+			Short(run.Commit), only(run.Commit != head, ", which is **not the head**")),
+		only(run.Reason != "", "Reason: "+code(run.Reason)+"."),
+		only(run.Dir != "", "It ran in "+code(run.Dir)+"."),
+		fmt.Sprintf("Sandbox: %s.", join(plain(run.Provider), only(run.Isolation == api.IsolationVM, "a virtual machine"),
+			only(run.Isolation == api.IsolationNamespace, "sharing the host's kernel"),
+			only(!run.Fresh, "where other commands had run"))),
+		fmt.Sprintf("Network: %s.", join(plain(run.EgressMode), hosts(run, "reached", false), hosts(run, "kept from", true),
+			only(len(run.Hosts) == 0, "no host was asked for"))),
+	}
+	return []string{
+		strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " "),
+		only(c.TailCut, fmt.Sprintf("The end of %d bytes of output:", c.OutputBytes)),
+		only(c.Tail != "", fence("", c.Tail)),
+	}
+}
+
+func hosts(run api.Run, verb string, blocked bool) string {
+	var names []string
+	for _, h := range run.Hosts {
+		if (h.Verdict == egress.Blocked) == blocked {
+			names = append(names, code(egress.Target{Host: h.Host, Port: h.Port}.String()))
+		}
+	}
+	return only(len(names) > 0, verb+" "+strings.Join(names, " "))
+}
