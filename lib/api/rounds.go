@@ -11,6 +11,9 @@ var (
 	// GitUntracked lists, in order, the files of a commit that were untracked when cb made it from a working tree. It
 	// lists nothing for any other commit. Such files can hold secrets.
 	GitUntracked = wire.Stream[RevParams, Path, wire.None]{Name: "git.untracked", Retry: true}
+	// GitHold makes what a review of two commits needs outlive a force-push and git gc. In a clone in the cache it is
+	// GitKeep; for any other repository the objects are copied into cb's data.
+	GitHold = wire.Unary[RangeParams, wire.None]{Name: "git.hold", Retry: true}
 	// GitBaseline replays a version of a change that was reviewed onto the base of a later one. What differs between
 	// the answer and the later head is what the author has done since.
 	GitBaseline = wire.Unary[SinceParams, Baseline]{Name: "git.baseline", Retry: true}
@@ -48,8 +51,8 @@ type Baseline struct {
 	// Conflicts lists the files that the author and upstream both changed in the same place. In Commit such lines
 	// stand between markers, so that every resolution differs from it.
 	Conflicts []Path `json:"conflicts,omitempty"`
-	// Renamed gives the present names of the reviewed files that upstream has renamed.
-	Renamed map[Path]Path `json:"renamed,omitempty"`
+	// Renamed gives the old and the present name of each reviewed file that upstream has renamed.
+	Renamed [][2]Path `json:"renamed,omitempty"`
 }
 
 // ConflictMarker starts the line that opens a conflict in a baseline.

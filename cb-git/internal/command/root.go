@@ -30,8 +30,8 @@ func Root() *cobra.Command {
 		Short: "Read a git repository without trusting it",
 		Long: `Read a git repository without trusting it.
 
-Only commits are read, never the working tree, and nothing in the repository's settings can run a program or hide a
-change. Lists are aligned text on a terminal and JSON lines in a pipe. Paths start at the top of the repository and
+Nothing in the repository's settings can run a program or hide a change, and only "uncommitted" reads the working
+tree. Lists are aligned text on a terminal and JSON lines in a pipe. Paths start at the top of the repository and
 are never patterns; the quoted form that JSON output uses for odd names is accepted too.`,
 		Example: `  cb-git changed main HEAD --stat
   cb-git -C ~/src/app show v1.0 go.mod
@@ -41,7 +41,7 @@ are never patterns; the quoted form that JSON output uses for odd names is accep
 	_ = root.MarkPersistentFlagDirname("repo") // fails only for a flag that does not exist
 	cli.JSONFlag(root)
 	root.AddCommand(
-		changed(), hunks(), show(), tree(), snapshot(), grep(), blame(),
+		changed(), hunks(), moved(), uncommitted(), show(), tree(), snapshot(), grep(), blame(),
 		log(), refs(), counts(), mergeBase(), rootCommit(), service.Command(server.Setup))
 	return root
 }

@@ -29,6 +29,11 @@ func NewRunner(dirs gitdir.Dirs, private string) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
+	return (&Runner{program: program}).For(dirs, private), nil
+}
+
+// For returns a runner of the same git for another repository, such as one inside the first.
+func (r *Runner) For(dirs gitdir.Dirs, private string) *Runner {
 	env := []string{
 		"GIT_DIR=" + dirs.Git,
 		"GIT_OBJECT_DIRECTORY=" + dirs.Objects(),
@@ -55,7 +60,7 @@ func NewRunner(dirs gitdir.Dirs, private string) (*Runner, error) {
 			env = append(env, name+"="+value)
 		}
 	}
-	return &Runner{program: program, private: private, env: env}, nil
+	return &Runner{program: r.program, private: private, env: env}
 }
 
 // Borrowing returns a runner whose git also finds the objects in a directory.

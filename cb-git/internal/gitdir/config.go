@@ -8,10 +8,15 @@ import (
 // A key names a config setting. The section and name are in lower case.
 type key struct{ section, subsection, name string }
 
+// repeats reports whether every value of the key counts.
+func (k key) repeats() bool {
+	return k.section == "remote" && (k.name == "url" || k.name == "fetch") || k.section == "include"
+}
+
 const configSpace = " \t\r"
 
-// parseConfig reads git's config syntax. Of a key that is set twice, the last value counts; but a remote
-// may have several URLs and refspecs, and they are joined by NULs.
+// parseConfig reads git's config syntax. Of a key that is set twice, the last value counts; but those of one
+// that repeats are joined by NULs.
 func parseConfig(content string) (map[key]string, error) {
 	config := map[key]string{}
 	content = strings.ReplaceAll(strings.TrimPrefix(content, "\uFEFF"), "\r\n", "\n")
@@ -29,7 +34,7 @@ func parseConfig(content string) (map[key]string, error) {
 		default:
 			var value string
 			k.name, value, rest, ok = cutSetting(rest)
-			if earlier, set := config[k]; set && k.section == "remote" && (k.name == "url" || k.name == "fetch") {
+			if earlier, set := config[k]; set && k.repeats() {
 				value = earlier + "\x00" + value
 			}
 			config[k] = value

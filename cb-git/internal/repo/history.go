@@ -13,6 +13,10 @@ import (
 
 // Log implements api.GitLog.
 func (r *Repo) Log(ctx context.Context, p api.LogParams, send func(api.Commit) error) error {
+	return r.log(ctx, p, nil, send)
+}
+
+func (r *Repo) log(ctx context.Context, p api.LogParams, order []string, send func(api.Commit) error) error {
 	if p.Limit < 0 {
 		return errNegativeLimit()
 	}
@@ -22,7 +26,7 @@ func (r *Repo) Log(ctx context.Context, p api.LogParams, send func(api.Commit) e
 	}
 	call := git.Call{
 		Command: git.RevList,
-		Flags:   []string{"--no-commit-header", "--format=%H%x00%P%x00%an%x00%ae%x00%at%x00%s%x00%b%x00"},
+		Flags:   slices.Concat(order, []string{"--no-commit-header", "--format=%H%x00%P%x00%an%x00%ae%x00%at%x00%s%x00%b%x00"}),
 		IDs:     []string{head},
 	}
 	if p.Limit > 0 {

@@ -175,20 +175,27 @@ func parsePatch(out *git.Reader) (hunks []api.Hunk, err error) {
 		if err != nil {
 			return nil, err
 		}
-		ranges, ok := strings.CutPrefix(line, "@@ -")
-		if !ok {
+		if !strings.HasPrefix(line, "@@ -") {
 			continue
 		}
-		ranges, _, _ = strings.Cut(ranges, " @@")
-		oldRange, newRange, _ := strings.Cut(ranges, " +")
-		oldStart, oldLines, oldErr := parseRange(oldRange)
-		newStart, newLines, newErr := parseRange(newRange)
-		if oldErr != nil || newErr != nil {
-			return nil, malformed("diff", line)
+		hunk, err := parseHunkHeader(line)
+		if err != nil {
+			return nil, err
 		}
-		hunks = append(hunks, api.Hunk{OldStart: oldStart, OldLines: oldLines, NewStart: newStart, NewLines: newLines})
+		hunks = append(hunks, hunk)
 	}
 	return hunks, nil
+}
+
+func parseHunkHeader(line string) (api.Hunk, error) {
+	ranges, _, _ := strings.Cut(strings.TrimPrefix(line, "@@ -"), " @@")
+	oldRange, newRange, _ := strings.Cut(ranges, " +")
+	oldStart, oldLines, oldErr := parseRange(oldRange)
+	newStart, newLines, newErr := parseRange(newRange)
+	if oldErr != nil || newErr != nil {
+		return api.Hunk{}, malformed("diff", line)
+	}
+	return api.Hunk{OldStart: oldStart, OldLines: oldLines, NewStart: newStart, NewLines: newLines}, nil
 }
 
 // parseRange reads "START,LINES", or "START" for one line.

@@ -10,8 +10,8 @@ import (
 
 func (r *Repo) format() object.Format { return object.Format(r.facts.Objects) }
 
-// withVault returns the repository with a vault that exists, and that its git reads.
-func (r *Repo) withVault() (*Repo, error) {
+// WithVault returns the repository with a vault that exists, and that its git reads.
+func (r *Repo) WithVault() (*Repo, error) {
 	if r.vaulted {
 		return r, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"code-browser/cb-git/internal/memo"
 	"code-browser/cb-git/internal/object"
 	"code-browser/cb-git/internal/vault"
+	"code-browser/cb-git/internal/worktree"
 	"code-browser/lib/api"
 )
 
@@ -28,9 +29,11 @@ type Set struct {
 	// Clones is the cache of remote repositories. Open takes their directories like any other.
 	Clones *clones.Cache
 
-	data    string
-	private git.Private
-	caches  caches
+	data     string
+	private  git.Private
+	caches   caches
+	readings worktree.Memory
+	packing  sync.Mutex
 
 	mu     sync.Mutex
 	open   []*Repo // last used first
@@ -39,13 +42,14 @@ type Set struct {
 
 // The caches are shared, so that their budgets hold however many repositories are open.
 type caches struct {
-	blobs   *memo.Cache[key, []byte]
-	trees   *memo.Cache[key, tree]
-	changes *memo.Cache[key, changeList]
-	hunks   *memo.Cache[key, []api.Hunk]
-	bases   *memo.Cache[key, string]
-	counts  *memo.Cache[key, api.Counts]
-	roots   *memo.Cache[key, api.Roots]
+	blobs     *memo.Cache[key, []byte]
+	trees     *memo.Cache[key, tree]
+	changes   *memo.Cache[key, changeList]
+	hunks     *memo.Cache[key, []api.Hunk]
+	bases     *memo.Cache[key, string]
+	baselines *memo.Cache[key, api.Baseline]
+	counts    *memo.Cache[key, api.Counts]
+	roots     *memo.Cache[key, api.Roots]
 }
 
 // A key names the repository as well as the objects, because one repository may lie about what an id holds.
@@ -62,13 +66,14 @@ func NewSet(cacheDir, dataDir string) *Set {
 		Clones:  clones.In(cacheDir),
 		private: git.Private{Cache: cacheDir},
 		caches: caches{
-			blobs:   memo.New[key](2*maxCachedBlob+1<<20, func(blob []byte) int { return len(blob) }),
-			trees:   memo.New[key](24<<20, tree.size),
-			changes: memo.New[key](32<<20, changeList.size),
-			hunks:   memo.New[key](2<<20, func(hunks []api.Hunk) int { return 32 * len(hunks) }),
-			bases:   memo.New[key](1<<20, func(id string) int { return len(id) }),
-			counts:  memo.New[key](1<<20, func(api.Counts) int { return 64 }),
-			roots:   memo.New[key](1<<20, func(r api.Roots) int { return 80 * len(r.Roots) }),
+			blobs:     memo.New[key](2*maxCachedBlob+1<<20, func(blob []byte) int { return len(blob) }),
+			trees:     memo.New[key](24<<20, tree.size),
+			changes:   memo.New[key](32<<20, changeList.size),
+			hunks:     memo.New[key](2<<20, func(hunks []api.Hunk) int { return 32 * len(hunks) }),
+			bases:     memo.New[key](1<<20, func(id string) int { return len(id) }),
+			baselines: memo.New[key](4<<20, func(b api.Baseline) int { return 256 * (1 + len(b.Conflicts) + len(b.Renamed)) }),
+			counts:    memo.New[key](1<<20, func(api.Counts) int { return 64 }),
+			roots:     memo.New[key](1<<20, func(r api.Roots) int { return 80 * len(r.Roots) }),
 		},
 	}
 }

@@ -54,6 +54,9 @@ func parseRequest(p api.OpenParams) (request, error) {
 
 // Subject implements api.GitOpen.
 func (r *Repo) Subject(ctx context.Context, p api.OpenParams) (api.Subject, error) {
+	if p.Uncommitted {
+		return r.uncommitted(ctx, p)
+	}
 	req, err := parseRequest(p)
 	if err != nil {
 		return api.Subject{}, err

@@ -25,6 +25,11 @@ func (s service) prepare(r *repo.Repo, ctx context.Context, p api.PrepareParams)
 	if err != nil || subject.Browsing() || subject.Repo.URL != "" {
 		return prepared, err
 	}
+	if p.Uncommitted { // the vault may be new
+		if r, err = r.WithVault(); err != nil {
+			return prepared, err
+		}
+	}
 	file := api.FileParams{RangeParams: subject.Range(), Path: subject.Repo.Prefix + p.First}
 	s.warming.Go(func() {
 		ctx, cancel := context.WithTimeout(s.lifetime, warmTime)
