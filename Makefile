@@ -3,16 +3,16 @@ REPO     ?= .
 BIN      ?= $(CURDIR)/bin
 FUZZTIME ?= 10s
 
-PROGRAMS := cb cb-egress cb-git cb-intel cb-store cb-view
-INSTALLS := $(PROGRAMS) cb-parse
-MODULES  := lib $(PROGRAMS) e2e
+PROGRAMS := cb cb-egress cb-git cb-intel cb-store cb-view cb-vm
+INSTALLS := $(PROGRAMS) cb-parse cb-agent
+MODULES  := lib $(PROGRAMS) guest e2e
 PACKAGES := $(MODULES:%=./%/...)
 
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 # Only what is installed uses the real review store.
 CHANNEL = development
 # Programs refuse to talk across builds, so the id must change whenever their sources do.
-BUILD_ID = $(shell { echo $(CHANNEL); find lib $(PROGRAMS) -type f ! -name '*_test.go' ! -path '*/testdata/*' | LC_ALL=C sort | \
+BUILD_ID = $(shell { echo $(CHANNEL); find lib $(PROGRAMS) guest -type f ! -name '*_test.go' ! -path '*/testdata/*' | LC_ALL=C sort | \
 	git hash-object --stdin-paths; } | git hash-object --stdin | cut -c1-12)
 LDFLAGS = -s -w -X code-browser/lib/build.Version=$(VERSION) -X code-browser/lib/build.ID=$(BUILD_ID) \
 	-X code-browser/lib/build.Channel=$(CHANNEL)
@@ -28,6 +28,7 @@ build:
 	CGO_ENABLED=0 $(BUILD) $(filter-out ./cb-store,$(PROGRAMS:%=./%))
 	$(if $(filter cb-store,$(PROGRAMS)),CGO_ENABLED=1 $(BUILD) ./cb-store)
 	CGO_ENABLED=1 $(BUILD) ./cb-intel/cb-parse
+	CGO_ENABLED=0 GOOS=linux $(BUILD) ./guest/cb-agent
 
 run: build
 	'$(BIN)/cb' open '$(REPO)' $(ARGS)

@@ -12,4 +12,6 @@ const (
 )
 
 // Services lists what the supervisor starts on demand.
-func Services() []string { return []string{ServiceGit, ServiceIntel, ServiceStore, ServiceEgress} }
+func Services() []string {
+	return []string{ServiceGit, ServiceIntel, ServiceStore, ServiceEgress, ServiceVM}
+}

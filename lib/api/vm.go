@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"time"
 
 	"code-browser/lib/egress"
@@ -94,6 +95,8 @@ type SandboxProvider struct {
 	Isolation Isolation `json:"isolation"`
 	// Chosen marks the one that VMOpen would use.
 	Chosen bool `json:"chosen"`
+	// Warm is set while one of its machines waits, booted, for the next sandbox.
+	Warm bool `json:"warm"`
 	// Problem says why it cannot be used, and how to proceed.
 	Problem string `json:"problem,omitempty"`
 	// Note says what a user should know of one that works, such as the limits that it cannot enforce.
@@ -247,6 +250,8 @@ type Run struct {
 	EgressMode string `json:"egress_mode"`
 	// Hosts are what the sandbox asked the proxy for during the run, in order of name.
 	Hosts []RunHost `json:"hosts"`
+	// HostsCut is set if there were more than can be listed, or the proxy's log could not be read to its end.
+	HostsCut bool `json:"hosts_cut,omitempty"`
 }
 
 // A RunHost is a host that a sandbox reached, or was kept from.
@@ -268,4 +273,25 @@ type RunRecord struct {
 	// Output is the last MaxRunOutput bytes of stdout and stderr, in order of arrival. OutputBytes counts them all.
 	Output      []byte `json:"output"`
 	OutputBytes int64  `json:"output_bytes"`
+}
+
+// HoldSandboxes takes a lease from cb-vm that lasts as long as ctx, and returns its token.
+func HoldSandboxes(ctx context.Context, c *wire.Client) (string, error) {
+	token, failed := make(chan string, 1), make(chan error, 1)
+	go func() {
+		_, err := VMLease.Call(ctx, c, wire.None{}, func(lease SandboxLease) error {
+			select {
+			case token <- lease.Token:
+			default:
+			}
+			return nil
+		})
+		failed <- err
+	}()
+	select {
+	case t := <-token:
+		return t, nil
+	case err := <-failed:
+		return "", err
+	}
 }

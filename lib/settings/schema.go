@@ -147,7 +147,7 @@ var schema = []Key{
 	}.boolean(func(v *Values) *bool { return &v.Sandbox.RequireVM }),
 	Key{
 		Name: "sandbox.emulate", Default: "false", Scopes: machineWide,
-		Help: "Let qemu emulate the processor, slowly, where it has no hardware support",
+		Help: "Have qemu emulate the processor, slowly, on a machine with no hardware support",
 	}.boolean(func(v *Values) *bool { return &v.Sandbox.Emulate }),
 	Key{
 		Name: "sandbox.memory_mib", Default: "4096", Min: 128, Max: 1 << 20, Scopes: userOnly,

@@ -22,11 +22,16 @@ from one. Its background services start when a window needs them, and leave soon
 		Example: `  cb open .               the current branch's change
   cb open v1.0..v2.0      the change between two tags
   cb review threads       what has been said about the change
+  cb run -- make test     run its tests in a sandbox
   cb status               what is running
   cb doctor               check the installation and the terminal`,
 	}
-	root.AddCommand(openCommand(), reviewCommand(), statusCommand(), stopCommand(), doctorCommand(), callCommand(), superviseCommand())
+	root.AddCommand(openCommand(), statusCommand(), stopCommand(), doctorCommand(), callCommand(), superviseCommand())
 	root.AddCommand(configCommand(), fetchCommand(), cacheCommand())
+	root.AddCommand(
+		handOver("review", "Read and write reviews", "cb-store", "cb review"),
+		handOver("run", "Run a command on a commit, in a new sandbox", "cb-vm", "cb", "run"),
+		handOver("shell", "Open a terminal on a commit, in a new sandbox", "cb-vm", "cb", "shell"))
 	return root
 }
 

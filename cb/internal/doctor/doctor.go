@@ -53,6 +53,7 @@ func Examine(ctx context.Context, p profile.Profile) []Finding {
 	}
 	return slices.Concat(findings,
 		[]Finding{checkDir("data", p.Data), checkDir("cache", p.Cache), checkDir("logs", p.Logs), checkSockets(p)},
+		checkSandboxes(ctx, p),
 		judgeSupervisor(launch.Status(ctx, p)),
 		checkTerminal(ctx))
 }

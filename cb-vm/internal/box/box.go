@@ -1,0 +1,192 @@
+// Package box drives one machine through its agent. Whatever the agent says may come from the code under review, so
+// it is bounded, and decides nothing on the host.
+package box
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"code-browser/cb-vm/internal/layer"
+	"code-browser/cb-vm/internal/provider"
+	"code-browser/cb-vm/internal/scrub"
+	"code-browser/lib/agent"
+	"code-browser/lib/api"
+	"code-browser/lib/settings"
+	"code-browser/lib/wire"
+)
+
+const (
+	// bootTime and answerTime allow for an emulated machine on a busy host.
+	bootTime   = 3 * time.Minute
+	answerTime = 2 * time.Minute
+	// clockPeriod is how often a VM's clock is set, since it stops while the host sleeps.
+	clockPeriod = 5 * time.Minute
+	// maxMessage bounds the agent's words in an error.
+	maxMessage = 500
+)
+
+// A Box is a machine whose agent is ready.
+type Box struct {
+	provider.Traits
+	config  settings.Sandbox
+	dir     string
+	machine *provider.Machine
+	session *agent.Session
+	client  wire.Client
+
+	mounting sync.Mutex
+	mounted  map[string]func() // releases the layer, by tool; the workspace is ""
+
+	watch watch
+}
+
+// Boot starts a machine, with its files in a new directory under spool.
+func Boot(ctx context.Context, p provider.Provider, spool string, config settings.Sandbox) (*Box, error) {
+	dir, err := os.MkdirTemp(spool, "box-")
+	if err != nil {
+		return nil, err
+	}
+	b := &Box{Traits: p.Traits(), config: config, dir: dir, mounted: map[string]func(){}}
+	if b.machine, err = p.Start(ctx, dir, config); err != nil {
+		scrub.Remove(dir)
+		return nil, wire.Errorf(wire.Unavailable, "cannot start a %s sandbox: %v", b.Name, err)
+	}
+	if err := b.prepare(ctx); err != nil {
+		b.Close()
+		if log := b.machine.Log(); log != "" {
+			err = fmt.Errorf("%w; it printed: %s", err, telling(log))
+		}
+		return nil, wire.Errorf(wire.Unavailable, "the %s sandbox did not boot: %v", b.Name, err)
+	}
+	return b, nil
+}
+
+// telling picks the part of a machine's log that says why it failed. A kernel buries the agent's last words in its own.
+func telling(log string) string {
+	if start := strings.LastIndex(log, "cb-agent: "); start >= 0 {
+		log, _, _ = strings.Cut(log[start:], "\n")
+	}
+	return strings.Join(strings.Fields(log[max(0, len(log)-maxMessage):]), " ")
+}
+
+func (b *Box) prepare(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, bootTime)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { b.machine.Link.Close() })()
+	roots := hostRoots()
+	if b.session, err = agent.Await(b.machine.Link); err != nil {
+		return errors.Join(ctx.Err(), errors.New("its agent never spoke"))
+	}
+	b.client.Dial = func(context.Context, string) (net.Conn, error) { return b.session.Open() }
+	if b.Isolation == api.IsolationVM {
+		if err := b.setClock(ctx); err != nil {
+			return err
+		}
+		go b.keepTime()
+	}
+	return ask(ctx, b, agent.Prepare, agent.PrepareParams{
+		Host: b.machine.Host, Roots: roots, Processes: b.config.Processes, FileBytes: int64(b.config.DiskGiB) << 30,
+	})
+}
+
+func ask[P any](ctx context.Context, b *Box, method wire.Unary[P, wire.None], params P) error {
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
+	defer cancel()
+	_, err := method.Call(ctx, &b.client, params)
+	return foreign(err)
+}
+
+// foreign keeps the agent from choosing an error's code, or its length.
+func foreign(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return wire.Errorf(wire.Unavailable, "%.*s", maxMessage, err.Error())
+}
+
+func (b *Box) setClock(ctx context.Context) error { return ask(ctx, b, agent.SetClock, time.Now()) }
+
+func (b *Box) keepTime() {
+	for tick := time.Tick(clockPeriod); ; {
+		select {
+		case <-tick:
+			_ = b.setClock(context.Background()) // the next tick tries again
+		case <-b.Done():
+			return
+		}
+	}
+}
+
+// Mount makes what find returns the named tool, or the workspace if the name is empty, unless that has been done.
+// A layer with no path leaves the tool's folder empty and writable.
+func (b *Box) Mount(ctx context.Context, tool string, find func() (layer.Layer, error)) error {
+	b.mounting.Lock()
+	defer b.mounting.Unlock()
+	if _, done := b.mounted[tool]; done {
+		return nil
+	} else if b.mounted == nil {
+		return wire.Errorf(wire.NotFound, "the sandbox has stopped")
+	}
+	found, err := find()
+	if err != nil {
+		return err
+	}
+	params := agent.MountParams{Tool: tool}
+	if found.Path != "" {
+		params.Layer = new(agent.Layer)
+		*params.Layer, err = b.machine.Attach(found.Path)
+	}
+	if err == nil {
+		// Once it is asked for, the mount may happen whether or not the caller waits.
+		err = ask(context.WithoutCancel(ctx), b, agent.Mount, params)
+	}
+	if err != nil {
+		found.Release()
+		return err
+	}
+	b.mounted[tool] = found.Release
+	return nil
+}
+
+// Dial joins the streams to a port in the sandbox.
+func (b *Box) Dial(ctx context.Context, port uint16, streams wire.Streams) error {
+	_, err := agent.Dial.Call(ctx, &b.client, port, streams)
+	return foreign(err)
+}
+
+// Pack writes a tar of the writable tool.
+func (b *Box) Pack(ctx context.Context, w io.Writer) error {
+	_, err := agent.Pack.Call(ctx, &b.client, wire.None{}, w)
+	return foreign(err)
+}
+
+// Accept waits for a connection that something in the sandbox has made to the proxy.
+func (b *Box) Accept() (net.Conn, error) { return b.session.Accept() }
+
+// Done is closed when the agent is gone.
+func (b *Box) Done() <-chan struct{} { return b.session.Done() }
+
+// Kill ends all that runs in the machine.
+func (b *Box) Kill() {
+	b.machine.Stop()
+	b.machine.Link.Close()
+}
+
+// Close kills the machine and deletes all that it wrote.
+func (b *Box) Close() {
+	b.Kill()
+	b.mounting.Lock()
+	defer b.mounting.Unlock()
+	for _, release := range b.mounted {
+		release()
+	}
+	b.mounted = nil
+	scrub.Remove(b.dir)
+}

@@ -1,0 +1,134 @@
+package box
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"code-browser/cb-vm/internal/provider"
+	"code-browser/lib/settings"
+)
+
+// refillDelay lets the first command in a new sandbox have the processors to itself.
+const refillDelay = 250 * time.Millisecond
+
+// A Pool keeps one box booted, of the kind that was last asked for. A box serves one sandbox and is never returned.
+type Pool struct {
+	ctx     context.Context
+	spool   string
+	running sync.WaitGroup
+
+	mu    sync.Mutex
+	spare *spare
+}
+
+// A spare is a box that is booting, or waiting to be taken.
+type spare struct {
+	kind    string
+	traits  provider.Traits
+	hurry   chan struct{} // closed when it has a taker
+	offer   chan *Box     // unbuffered; closed when there will be none
+	booted  chan struct{}
+	discard context.CancelFunc
+}
+
+// NewPool returns a pool that works until ctx ends. Boxes keep their files under spool.
+func NewPool(ctx context.Context, spool string) *Pool { return &Pool{ctx: ctx, spool: spool} }
+
+// Take returns a box that nothing has run in, and has another booted for the next caller.
+func (p *Pool) Take(ctx context.Context, from provider.Provider, config settings.Sandbox) (*Box, error) {
+	kind := fmt.Sprint(from.Traits(), config)
+	p.mu.Lock()
+	s := p.spare
+	p.spare = nil
+	p.mu.Unlock()
+
+	b := s.take(ctx, kind)
+	if b == nil {
+		var err error
+		if b, err = Boot(ctx, from, p.spool, config); err != nil {
+			return nil, err
+		}
+	}
+	p.refill(kind, from, config)
+	return b, nil
+}
+
+func (s *spare) take(ctx context.Context, kind string) *Box {
+	if s == nil {
+		return nil
+	}
+	defer s.discard()
+	if s.kind != kind {
+		return nil
+	}
+	close(s.hurry)
+	select {
+	case b := <-s.offer:
+		return b
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+func (p *Pool) refill(kind string, from provider.Provider, config settings.Sandbox) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.spare != nil {
+		return
+	}
+	ctx, discard := context.WithCancel(p.ctx)
+	s := &spare{kind, from.Traits(), make(chan struct{}), make(chan *Box), make(chan struct{}), discard}
+	p.spare = s
+	p.running.Go(func() {
+		defer p.forget(s)
+		select {
+		case <-time.After(refillDelay):
+		case <-s.hurry:
+		case <-ctx.Done():
+			return
+		}
+		b, err := Boot(ctx, from, p.spool, config)
+		if err != nil {
+			return // the next Take boots its own, and reports the failure
+		}
+		close(s.booted)
+		select {
+		case s.offer <- b:
+			return
+		case <-b.Done():
+		case <-time.After(time.Duration(config.IdleSeconds) * time.Second):
+		case <-ctx.Done():
+		}
+		b.Close()
+	})
+}
+
+func (p *Pool) forget(s *spare) {
+	s.discard()
+	close(s.offer)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.spare == s {
+		p.spare = nil
+	}
+}
+
+// Warm reports whether a box of the provider is waiting.
+func (p *Pool) Warm(traits provider.Traits) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.spare == nil {
+		return false
+	}
+	select {
+	case <-p.spare.booted:
+		return p.spare.traits == traits
+	default:
+		return false
+	}
+}
+
+// Wait returns when the pool's context has ended and its box is gone.
+func (p *Pool) Wait() { p.running.Wait() }

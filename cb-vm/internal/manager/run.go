@@ -1,0 +1,131 @@
+package manager
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"code-browser/cb-vm/internal/tail"
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+// maxCommand bounds a command's arguments and environment together, as Linux does.
+const maxCommand = 2 << 20
+
+type run struct {
+	info   api.Run
+	output *tail.Buffer
+}
+
+func checkCommand(command api.SandboxCommand) error {
+	text := strings.Join(slices.Concat(command.Argv, command.Env, []string{command.Dir}), " ")
+	switch {
+	case len(command.Argv) == 0 || command.Argv[0] == "":
+		return wire.Errorf(wire.Invalid, "the command is empty")
+	case len(text) > maxCommand:
+		return wire.Errorf(wire.Limit, "the command and its environment are over the limit of %d MiB", maxCommand>>20)
+	case strings.Contains(text, "\x00"):
+		return wire.Errorf(wire.Invalid, "the command holds a NUL byte")
+	case command.TimeoutMS < 0 || command.TimeoutMS > (365*24*time.Hour).Milliseconds():
+		return wire.Errorf(wire.Invalid, "the timeout must be from 0 to a year")
+	}
+	for _, pair := range command.Env {
+		if strings.Index(pair, "=") < 1 {
+			return wire.Errorf(wire.Invalid, "%.60q is not NAME=VALUE", pair)
+		}
+	}
+	return nil
+}
+
+func (m *manager) exec(ctx context.Context, params api.VMExecParams, streams wire.Streams) (api.Run, error) {
+	s, err := m.sandbox(params.SandboxParams)
+	if err = cmp.Or(err, checkCommand(params.SandboxCommand)); err != nil {
+		return api.Run{}, err
+	}
+	ctx, done, err := m.use(ctx, s)
+	if err != nil {
+		return api.Run{}, err
+	}
+	defer done()
+	return m.run(ctx, s, params.SandboxCommand, streams, params.Record)
+}
+
+// run needs a sandbox that is in use.
+func (m *manager) run(ctx context.Context, s *sandbox, command api.SandboxCommand, streams wire.Streams, record bool) (api.Run, error) {
+	if err := m.mountTools(ctx, s, command.Tools); err != nil {
+		return api.Run{}, err
+	}
+	r := &run{info: api.Run{
+		ID: newID("run-"), Argv: command.Argv, Dir: command.Dir, Status: api.RunRunning, ExitCode: -1, Started: time.Now(),
+		Repo: s.repo, Commit: s.commit, Provider: s.box.Name, Isolation: s.box.Isolation,
+		EgressMode: m.layersOf(api.Repository{}).Resolve().Egress.Mode, Hosts: []api.RunHost{},
+	}}
+	if record {
+		r.output = tail.New(api.MaxRunOutput)
+		streams.Stdout, streams.Stderr = io.MultiWriter(r.output, streams.Stdout), io.MultiWriter(r.output, streams.Stderr)
+	}
+	m.change(s.lease, func() {
+		r.info.Sandbox = s.info.ID
+		if s.commands++; record {
+			s.lease.runs = append(s.lease.runs, r)
+		}
+	})
+	info := conclude(ctx, s, r.info, command, streams)
+	m.change(s.lease, func() {
+		info.Fresh = s.commands == 1
+		r.info = info
+	})
+	return info, nil
+}
+
+// conclude runs the command, and fills in how it ended.
+func conclude(ctx context.Context, s *sandbox, info api.Run, command api.SandboxCommand, streams wire.Streams) api.Run {
+	timeout := time.Duration(command.TimeoutMS) * time.Millisecond
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	exit, err := s.box.Exec(ctx, command, streams)
+	info.DurationMS = time.Since(info.Started).Milliseconds()
+	info.Hosts, info.HostsCut = s.gate.Since(info.Started)
+	enforced := s.box.Enforced(info.Started)
+	switch {
+	case err == nil && exit.NotRun != "":
+		info.Status, info.Reason = api.RunNotRun, exit.NotRun
+	case err == nil:
+		info.Status, info.ExitCode, info.Reason = api.RunRan, exit.Code, enforced
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		info.Status, info.Reason = api.RunTimedOut, "it was killed after "+timeout.String()
+	case s.ctx.Err() != nil:
+		info.Status, info.Reason = api.RunCancelled, cmp.Or(enforced, "the sandbox is gone: "+context.Cause(s.ctx).Error())
+	case ctx.Err() != nil:
+		info.Status, info.Reason = api.RunCancelled, "it was cancelled"
+	default:
+		info.Status, info.Reason = api.RunCancelled, cmp.Or(enforced, "the sandbox broke off: "+err.Error())
+	}
+	return info
+}
+
+func (m *manager) record(_ context.Context, params api.VMRunParams) (api.RunRecord, error) {
+	l, err := m.lease(params.Token)
+	if err != nil {
+		return api.RunRecord{}, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	i := slices.IndexFunc(l.runs, func(r *run) bool { return r.info.ID == params.Run })
+	if i < 0 {
+		return api.RunRecord{}, wire.Errorf(wire.NotFound, "%.40q is not among this window's last %d runs", params.Run, api.MaxRuns)
+	}
+	r := l.runs[i]
+	if r.info.Status == api.RunRunning {
+		return api.RunRecord{}, wire.Errorf(wire.Conflict, "that run has not finished")
+	}
+	return api.RunRecord{Run: r.info, Output: r.output.Bytes(), OutputBytes: r.output.Total()}, nil
+}

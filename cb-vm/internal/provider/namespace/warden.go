@@ -1,0 +1,156 @@
+//go:build linux
+
+package namespace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"code-browser/cb-vm/internal/provider"
+)
+
+// patrol is how often the limits are looked at. A process can go over by what it takes in that time.
+const patrol = 100 * time.Millisecond
+
+// A warden enforces the limits on memory and disk. An ordinary user may have neither a cgroup nor a quota, so it
+// polls, from outside where the sandbox cannot hinder it.
+type warden struct {
+	agent        *provider.Process
+	scratch      string
+	memory, disk int64
+}
+
+func (w *warden) police(ctx context.Context, report func(string)) {
+	go every(ctx, w.diskCheck(report))
+	proc, err := w.openProc()
+	if err != nil {
+		report("the sandbox was stopped because its memory cannot be watched: " + err.Error())
+		w.agent.Stop()
+		return
+	}
+	defer proc.Close()
+	every(ctx, func() { w.checkMemory(fmt.Sprint("/proc/self/fd/", proc.Fd()), report) })
+}
+
+// openProc returns the sandbox's own /proc. Processes there get killed, so it must never be the host's: this process
+// is in that one, and an agent that has ended may have left its id to another.
+func (w *warden) openProc() (*os.File, error) {
+	proc, err := os.Open(fmt.Sprintf("/proc/%d/root/proc", w.agent.PID()))
+	if err != nil {
+		return nil, err
+	}
+	_, outside := unix.Readlinkat(int(proc.Fd()), "self", make([]byte, 16))
+	select {
+	case <-w.agent.Done():
+	default:
+		if outside != nil {
+			return proc, nil
+		}
+	}
+	proc.Close()
+	return nil, errors.New("the agent has ended")
+}
+
+func every(ctx context.Context, check func()) {
+	for tick := time.Tick(patrol); ; {
+		select {
+		case <-tick:
+			check()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// checkMemory kills the largest processes until the rest are within the limit.
+func (w *warden) checkMemory(proc string, report func(string)) {
+	dirs, _ := filepath.Glob(proc + "/[0-9]*")
+	// The first measure is quick, and counts shared pages again for each process. The second is exact.
+	var resident int64
+	for _, dir := range dirs {
+		resident += kibibytes(dir+"/status", "RssAnon:", "RssShmem:") << 10
+	}
+	if resident <= w.memory {
+		return
+	}
+	shares, total := map[string]int64{}, int64(0)
+	for _, dir := range dirs {
+		if dir != proc+"/1" {
+			shares[dir] = kibibytes(dir+"/smaps_rollup", "Pss_Anon:", "Pss_Shmem:") << 10
+			total += shares[dir]
+		}
+	}
+	for total > w.memory {
+		var largest string
+		for dir, share := range shares {
+			if share >= shares[largest] {
+				largest = dir
+			}
+		}
+		report(fmt.Sprintf("a process was killed because the sandbox went over sandbox.memory_mib, which is %d", w.memory>>20))
+		if process, err := os.Open(largest); err == nil {
+			_ = unix.PidfdSendSignal(int(process.Fd()), unix.SIGKILL, nil, 0) // fails only if it has ended
+			process.Close()
+		}
+		total -= shares[largest]
+		delete(shares, largest)
+	}
+}
+
+// kibibytes adds up some lines of a file under /proc. A process that has ended has none.
+func kibibytes(file string, labels ...string) (sum int64) {
+	text, _ := os.ReadFile(file)
+	for _, label := range labels {
+		if _, rest, ok := strings.Cut(string(text), "\n"+label); ok {
+			figure, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+			n, _ := strconv.ParseInt(figure, 10, 64)
+			sum += n
+		}
+	}
+	return sum
+}
+
+// diskCheck returns a check that stops the sandbox if it has written too much. Adding up its files is slow, so that
+// is done only when the disk has lost enough free space for the limit to have been passed.
+func (w *warden) diskCheck(report func(string)) func() {
+	var alarm int64 // the free space at which to measure again
+	first := true
+	return func() {
+		var disk unix.Statfs_t
+		if unix.Statfs(w.scratch, &disk) != nil {
+			return
+		}
+		free := int64(disk.Bfree) * disk.Bsize
+		if !first && free > alarm {
+			return
+		}
+		used := usage(w.scratch)
+		if first, alarm = false, free-(w.disk-used); used > w.disk {
+			report(fmt.Sprintf("the sandbox was stopped because it wrote more than sandbox.disk_gib, which is %d", w.disk>>30))
+			w.agent.Stop()
+		}
+	}
+}
+
+func usage(dir string) (bytes int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := entry.Info(); err == nil {
+				stat := info.Sys().(*syscall.Stat_t)
+				bytes += stat.Blocks * 512 / max(1, int64(stat.Nlink))
+			}
+		}
+		return nil // files come and go meanwhile
+	})
+	return bytes
+}

@@ -1,0 +1,43 @@
+// Package provider says what it takes to run a sandbox: a way to start cb-agent somewhere that is cut off from the host.
+package provider
+
+import (
+	"context"
+	"io"
+
+	"code-browser/cb-vm/internal/layer"
+	"code-browser/lib/agent"
+	"code-browser/lib/api"
+	"code-browser/lib/settings"
+)
+
+// A Provider starts machines.
+type Provider interface {
+	Traits() Traits
+	// Check returns a note for the user, or an error that says why no machine can start and how to proceed.
+	Check(ctx context.Context, config settings.Sandbox) (note string, err error)
+	// Start may keep the machine's files in dir, which is empty and is removed after the machine has stopped.
+	Start(ctx context.Context, dir string, config settings.Sandbox) (*Machine, error)
+}
+
+// Traits describe a provider.
+type Traits struct {
+	Name      string
+	Isolation api.Isolation
+	Format    layer.Format
+}
+
+// A Machine runs one agent.
+type Machine struct {
+	*Process
+	// Link leads to the agent.
+	Link io.ReadWriteCloser
+	// Host is set if the agent has to build the sandbox out of the host's folders.
+	Host *agent.HostView
+	// Path holds the folders of programs, as the sandbox sees them.
+	Path []string
+	// Attach makes the layer at a path available to the agent.
+	Attach func(path string) (agent.Layer, error)
+	// Police is set if some limits are enforced from outside. It does so until ctx ends, and reports each time it acts.
+	Police func(ctx context.Context, report func(reason string))
+}

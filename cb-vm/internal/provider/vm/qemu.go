@@ -1,0 +1,108 @@
+package vm
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+
+	"code-browser/cb-vm/internal/layer"
+	"code-browser/cb-vm/internal/provider"
+	"code-browser/lib/agent"
+	"code-browser/lib/api"
+	"code-browser/lib/settings"
+)
+
+const emulation = "tcg"
+
+// QEMU runs machines with KVM or Apple's hypervisor, or emulates them if the user asks.
+type QEMU struct {
+	// Dir is where the result of the boot probe is kept, and Spool where the probe may put its files.
+	Dir, Spool string
+
+	probing sync.Mutex
+}
+
+// Traits implements provider.Provider.
+func (*QEMU) Traits() provider.Traits {
+	return provider.Traits{Name: "qemu", Isolation: api.IsolationVM, Format: layer.Image}
+}
+
+// Check implements provider.Provider.
+func (q *QEMU) Check(ctx context.Context, config settings.Sandbox) (string, error) {
+	_, accelerator, err := q.choose(ctx, config)
+	if accelerator == emulation {
+		return "emulated, so many times slower than this machine", err
+	}
+	return "accelerated by " + accelerator, err
+}
+
+// Start implements provider.Provider.
+func (q *QEMU) Start(ctx context.Context, dir string, config settings.Sandbox) (*provider.Machine, error) {
+	program, accelerator, err := q.choose(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	return startQEMU(program, accelerator, dir, config)
+}
+
+func (q *QEMU) choose(ctx context.Context, config settings.Sandbox) (program, accelerator string, err error) {
+	name := "qemu-system-" + map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
+	if program, err = exec.LookPath(name); err != nil {
+		return "", "", fmt.Errorf("%s is not on PATH; install QEMU", name)
+	}
+	if _, err := findImage(); err != nil {
+		return "", "", err
+	}
+	if config.Emulate {
+		return program, emulation, nil
+	}
+	if err := q.probe(ctx, program); err != nil {
+		return "", "", fmt.Errorf("%w; mend that, or run cb config set sandbox.emulate true", err)
+	}
+	return program, nativeAccelerator(), nil
+}
+
+func startQEMU(program, accelerator, dir string, config settings.Sandbox) (*provider.Machine, error) {
+	h, err := assemble(dir, config, agent.ModeSerial)
+	if err != nil {
+		return nil, err
+	}
+	process, link, err := provider.LaunchLinked(exec.Command(program, arguments(h, accelerator, runtime.GOOS, runtime.GOARCH)...))
+	if err != nil {
+		return nil, err
+	}
+	return h.machine(process, link), nil
+}
+
+func arguments(h hardware, accelerator, system, architecture string) []string {
+	board, cpu := "q35,smm=off,sata=off,smbus=off,i8042=off", "host"
+	if architecture == "arm64" {
+		board = "virt,gic-version=max"
+	}
+	if accelerator == emulation {
+		cpu = "max"
+	}
+	args := []string{
+		"-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-nic", "none",
+		"-machine", board, "-accel", accelerator, "-cpu", cpu, "-smp", strconv.Itoa(h.CPUs), "-m", strconv.Itoa(h.MemoryMiB),
+		"-kernel", h.Kernel, "-initrd", h.Initrd, "-append", h.CommandLine,
+		"-device", "virtio-rng-pci",
+		"-device", "virtio-serial-pci,max_ports=2",
+		"-chardev", "file,id=console,path=/dev/stdout", "-device", "virtconsole,chardev=console",
+		"-chardev", "socket,id=agent,fd=3", "-device", "virtserialport,chardev=agent,name=" + agent.PortName,
+	}
+	for i, d := range h.Disks {
+		args = append(args,
+			"-drive", fmt.Sprintf("if=none,id=d%d,format=raw,cache=unsafe,readonly=%s,file.locking=off,file.filename=%s",
+				i, map[bool]string{true: "on", false: "off"}[d.ReadOnly], strings.ReplaceAll(d.Path, ",", ",,")),
+			"-device", fmt.Sprintf("virtio-blk-pci,drive=d%d,num-queues=1", i))
+	}
+	if system == "linux" {
+		args = append(args, "-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny")
+	}
+	return args
+}

@@ -1,0 +1,64 @@
+package vm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"code-browser/cb-vm/internal/layer"
+	"code-browser/cb-vm/internal/provider"
+	"code-browser/lib/agent"
+	"code-browser/lib/api"
+	"code-browser/lib/build"
+	"code-browser/lib/settings"
+)
+
+// VZ runs machines with the Virtualization framework, through the helper cb-vz. That is the only program that needs
+// cgo and the entitlement. It boots the machine that a file describes, joins the guest's vsock port to the Unix socket
+// that it is given as descriptor 3, and ends when that closes.
+type VZ struct{}
+
+// Traits implements provider.Provider.
+func (VZ) Traits() provider.Traits {
+	return provider.Traits{Name: "vz", Isolation: api.IsolationVM, Format: layer.Image}
+}
+
+// Check implements provider.Provider.
+func (VZ) Check(context.Context, settings.Sandbox) (string, error) {
+	if _, err := build.Sibling("cb-vz"); err != nil {
+		return "", errors.New("cb-vz was not built; run make install again and read what it says, or install QEMU")
+	}
+	_, err := findImage()
+	return "accelerated by the Virtualization framework", err
+}
+
+// Start implements provider.Provider.
+func (VZ) Start(_ context.Context, dir string, config settings.Sandbox) (*provider.Machine, error) {
+	helper, err := build.Sibling("cb-vz")
+	if err != nil {
+		return nil, err
+	}
+	h, err := assemble(dir, config, agent.ModeVsock)
+	if err != nil {
+		return nil, err
+	}
+	description, err := json.Marshal(struct {
+		hardware
+		Port uint32 `json:"port"`
+	}{h, agent.VsockPort})
+	if err != nil {
+		return nil, err
+	}
+	file := filepath.Join(dir, "machine.json")
+	if err := os.WriteFile(file, description, 0o600); err != nil {
+		return nil, err
+	}
+	process, link, err := provider.LaunchLinked(exec.Command(helper, file))
+	if err != nil {
+		return nil, err
+	}
+	return h.machine(process, link), nil
+}

@@ -1,0 +1,84 @@
+//go:build linux
+
+package rootfs
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"code-browser/lib/agent"
+)
+
+// Boot mounts what a VM's init needs in order to find its host.
+func Boot() error {
+	var b builder
+	b.mount("devtmpfs", "/dev", "devtmpfs", unix.MS_NOSUID, "")
+	b.mount("sysfs", "/sys", "sysfs", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "")
+	b.proc("/proc")
+	b.write("/proc/self/oom_score_adj", "-1000")
+	return b.err
+}
+
+// disks is where the agent keeps a VM's devices, since its /dev is the sandbox's.
+const disks = "/disks"
+
+// fromDisks builds the agent's root out of a VM's disks, and leaves the initial file system, which cannot be pivoted.
+func (b *builder) fromDisks(roots []byte) {
+	const top = "/top"
+	b.tmpfs(top)
+	b.proc(top + "/proc")
+	b.bind("/dev", top+disks)
+	b.mount(agent.DiskRoot, top+"/image", "erofs", unix.MS_RDONLY, "")
+	b.format(top + "/image")
+	b.mount(agent.DiskScratch, top+scratch, "ext4", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOATIME,
+		"nobarrier,noinit_itable,no_prefetch_block_bitmaps")
+	b.overlay(top+"/image", top+scratch+"/root", top+sandbox, "metacopy=on")
+	b.furnish(top, roots)
+
+	b.try("enter "+top, func() error { return unix.Chdir(top) })
+	b.try("move "+top, func() error { return unix.Mount(".", "/", "", unix.MS_MOVE, "") })
+	b.try("make "+top+" the root", func() error { return unix.Chroot(".") })
+}
+
+// format runs the image's mke2fs. Nothing on the disk outlives the VM, so it has no journal and no spare superblocks.
+func (b *builder) format(image string) {
+	b.bind("/dev", image+"/dev")
+	b.try("format the scratch disk", func() error {
+		cmd := exec.Command("/usr/sbin/mke2fs", "-qF", "-t", "ext4", "-m", "0", "-G", "256",
+			"-O", "^has_journal,^resize_inode,^metadata_csum,uninit_bg,sparse_super2",
+			"-E", "nodiscard,lazy_itable_init=1,num_backup_sb=0", agent.DiskScratch)
+		cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Chroot: image}
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, out)
+		}
+		return nil
+	})
+}
+
+// fromShelf mounts a layer, by declaring its part of the shelf to be a partition, and returns where.
+func (b *builder) fromShelf(layer agent.Layer, number int32) string {
+	shelf, target := filepath.Join(disks, filepath.Base(agent.DiskShelf)), fmt.Sprint(layers, "/", number)
+	b.try("find a layer on the shelf", func() error {
+		disk, err := os.Open(shelf)
+		if err != nil {
+			return err
+		}
+		defer disk.Close()
+		partition := unix.BlkpgPartition{Start: layer.Offset, Length: layer.Size, Pno: number}
+		request := unix.BlkpgIoctlArg{
+			Op: unix.BLKPG_ADD_PARTITION, Datalen: int32(unsafe.Sizeof(partition)), Data: (*byte)(unsafe.Pointer(&partition)),
+		}
+		if _, _, errno := unix.Syscall(unix.SYS_IOCTL, disk.Fd(), unix.BLKPG, uintptr(unsafe.Pointer(&request))); errno != 0 {
+			return errno
+		}
+		return nil
+	})
+	b.mount(fmt.Sprint(shelf, number), target, "erofs", unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV, "")
+	return target
+}

@@ -1,0 +1,113 @@
+//go:build linux
+
+package serve
+
+import (
+	"context"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/creack/pty"
+
+	"code-browser/lib/agent"
+	"code-browser/lib/wire"
+)
+
+// plumbing joins a command's three files to a call's streams.
+type plumbing struct {
+	theirs, ours []*os.File
+	output       sync.WaitGroup
+}
+
+func (s *server) exec(ctx context.Context, command agent.Command, streams wire.Streams) (agent.Exit, error) {
+	var p plumbing
+	defer p.finish(ctx)
+	var err error
+	if command.Terminal != nil {
+		err = p.terminal(ctx, *command.Terminal, streams)
+	} else {
+		err = p.pipes(streams)
+	}
+	if err != nil {
+		return agent.Exit{}, err
+	}
+	k, err := s.spares.take()
+	if err != nil {
+		return agent.Exit{}, err
+	}
+	return k.Run(ctx, command, p.theirs[0], p.theirs[1], p.theirs[2]), nil
+}
+
+func (p *plumbing) pipes(streams wire.Streams) error {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	p.theirs, p.ours = append(p.theirs, r), append(p.ours, w)
+	go func() {
+		_, _ = io.Copy(w, streams.Stdin) // a command need not read it all
+		w.Close()
+	}()
+	for _, to := range []io.Writer{streams.Stdout, streams.Stderr} {
+		r, w, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		p.theirs, p.ours = append(p.theirs, w), append(p.ours, r)
+		p.drain(to, r)
+	}
+	return nil
+}
+
+func (p *plumbing) terminal(ctx context.Context, size wire.Size, streams wire.Streams) error {
+	master, slave, err := pty.Open()
+	if err != nil {
+		return err
+	}
+	p.theirs, p.ours = []*os.File{slave, slave, slave}, []*os.File{master}
+	resize := func(size wire.Size) error {
+		return pty.Setsize(master, &pty.Winsize{Rows: size.Rows, Cols: size.Columns})
+	}
+	if err := resize(size); err != nil {
+		return err
+	}
+	go func() {
+		for {
+			select {
+			case size := <-streams.Resize:
+				_ = resize(size) // fails once the terminal is closed
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	go func() {
+		const endOfFile = "\x04"
+		if _, err := io.Copy(master, streams.Stdin); err == nil {
+			_, _ = master.WriteString(endOfFile)
+		}
+	}()
+	p.drain(streams.Stdout, master)
+	return nil
+}
+
+func (p *plumbing) drain(to io.Writer, from *os.File) {
+	p.output.Go(func() {
+		// A terminal ends with an error. Hiding the file's WriteTo keeps the larger buffer.
+		_, _ = io.CopyBuffer(to, struct{ io.Reader }{from}, make([]byte, wire.MaxFrame))
+	})
+}
+
+// finish waits for the last output. Another command may have been handed one of the files, so cancelling ends the wait.
+func (p *plumbing) finish(ctx context.Context) {
+	for _, file := range p.theirs {
+		file.Close()
+	}
+	for _, file := range p.ours {
+		defer file.Close()
+		defer context.AfterFunc(ctx, func() { _ = file.SetDeadline(time.Now()) })()
+	}
+	p.output.Wait()
+}

@@ -1,0 +1,42 @@
+//go:build linux
+
+package serve
+
+import (
+	"sync"
+	"time"
+
+	"code-browser/guest/internal/keeper"
+)
+
+// refillDelay lets a short command finish before its successor's keeper competes with it.
+const refillDelay = 50 * time.Millisecond
+
+// spares holds a keeper ready, since making one takes longer than starting a command.
+type spares struct {
+	limits keeper.Limits
+
+	mu    sync.Mutex
+	ready *keeper.Keeper
+}
+
+func (s *spares) fill() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ready == nil {
+		s.ready, err = keeper.Start(s.limits)
+	}
+	return err
+}
+
+func (s *spares) take() (*keeper.Keeper, error) {
+	time.AfterFunc(refillDelay, func() { _ = s.fill() }) // the next take meets the same failure, and reports it
+	s.mu.Lock()
+	ready := s.ready
+	s.ready = nil
+	s.mu.Unlock()
+	if ready != nil {
+		return ready, nil
+	}
+	return keeper.Start(s.limits)
+}
