@@ -19,7 +19,7 @@ import (
 )
 
 func threads() *cobra.Command {
-	var open, needsReply bool
+	var open, needsReply, remote bool
 	cmd := define(&cobra.Command{
 		Use:     "threads",
 		Short:   "List the change's threads",
@@ -29,6 +29,9 @@ func threads() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if remote {
+			return cmp.Or(c.listRemote(v.subject, open), c.caveat(v.Store))
+		}
 		c.noteEarlier(v)
 		chosen := slices.DeleteFunc(v.Threads, func(t api.Thread) bool {
 			return open && t.State != api.ThreadOpen || needsReply && !t.NeedsReply
@@ -37,6 +40,8 @@ func threads() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&open, "open", false, "leave out the resolved ones")
 	cmd.Flags().BoolVar(&needsReply, "needs-reply", false, "list only those that wait for your reply")
+	cmd.Flags().BoolVar(&remote, "remote", false, "list the attached pull request's instead, as they were last fetched")
+	cmd.MarkFlagsMutuallyExclusive("needs-reply", "remote")
 	return cmd
 }
 

@@ -40,7 +40,7 @@ comment or a review may be cut to any start that is unique.`,
 	flags := root.PersistentFlags()
 	flags.StringP("repo", "C", ".", "use the repository that `DIR` is in, or the one at a URL")
 	flags.String("base", "", "compare with exactly this `REV` (default: the merge base with the default branch)")
-	flags.String("head", "", "review this `REV` (default: the current branch)")
+	flags.String("head", "", "review this `REV`, or a pull request by its URL or #N (default: the current branch)")
 	flags.Bool("browse", false, "audit the head without comparing")
 	flags.String("author", "", "act as `NAME` (default: user.name in your global git settings)")
 	_ = root.MarkPersistentFlagDirname("repo") // fails only for a flag that does not exist
@@ -48,7 +48,7 @@ comment or a review may be cut to any start that is unique.`,
 	cli.JSONFlag(root)
 	root.AddCommand(
 		comment(), reply(), resolve(), reopen(), flag(), edit(), retract(), viewed(), summary(), submit(), post(), discard(), move(),
-		runs(), uncite(),
+		runs(), uncite(), attach(), detach(), fetch(), export(), inbox(),
 		threads(), show(), list(), status(), backup(), restore(), service.Command(server.Setup))
 	return root
 }
@@ -84,6 +84,9 @@ func (c *call) repo() (api.Path, error) {
 }
 
 func (c *call) subject() (api.Subject, error) {
+	if subject, named, err := c.proposed(); named {
+		return subject, err
+	}
 	repo, err := c.repo()
 	if err != nil {
 		return api.Subject{}, err

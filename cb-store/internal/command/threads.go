@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -87,15 +88,26 @@ func onThread(run func(c *call, w api.Write, thread string) error) func(*call) e
 		if err != nil {
 			return err
 		}
+		remote, err := c.remoteThreads(v.subject)
+		if err != nil {
+			return err
+		}
 		var ids []string
 		for _, t := range v.Threads {
+			ids = append(ids, t.ID)
+		}
+		for _, t := range remote {
 			ids = append(ids, t.ID)
 		}
 		thread, err := expand("thread", c.args[0], ids)
 		if err == nil {
 			err = run(c, c.write(v), thread)
 		}
-		if err == nil && v.Draft == nil && !cli.WantsJSON(c.Command) {
+		switch {
+		case err != nil || cli.WantsJSON(c.Command):
+		case slices.Index(ids, thread) >= len(v.Threads):
+			c.note("this waits until you run cb review export")
+		case v.Draft == nil:
 			c.note("this is pending until you run cb review post")
 		}
 		return err
@@ -159,6 +171,17 @@ func onComment(run func(*call, api.Write, api.Comment) error) func(*call) error 
 		for _, t := range v.Threads {
 			for _, comment := range t.Comments {
 				ids, comments[comment.ID] = append(ids, comment.ID), comment
+			}
+		}
+		remote, err := c.remoteThreads(v.subject)
+		if err != nil {
+			return err
+		}
+		for _, t := range remote {
+			for _, reply := range t.Comments {
+				if reply.Waiting {
+					ids, comments[reply.ID] = append(ids, reply.ID), api.Comment{Content: reply.Content}
+				}
 			}
 		}
 		id, err := expand("comment", c.args[0], ids)

@@ -58,7 +58,9 @@ func pages[D, N any](ctx context.Context, h *host, operation string, v variables
 	return nil, remote.Fail(remote.Unsure, "a list on %s has over %d items, or no end", h.name, maxItems)
 }
 
-func present[N any](nodes []*N) []*N { return slices.DeleteFunc(nodes, func(n *N) bool { return n == nil }) }
+func present[N any](nodes []*N) []*N {
+	return slices.DeleteFunc(nodes, func(n *N) bool { return n == nil })
+}
 
 // under reads a list that hangs from a node.
 func under[N any](ctx context.Context, h *host, operation, id, after string) ([]*N, error) {

@@ -86,6 +86,7 @@ func (h *host) connect(ctx context.Context) (*session, error) {
 		return nil, err
 	}
 	// Each option that is left out would be filled in from gh's own settings, some of which reroute the token.
+	// APIHost takes no colon, and for an IPv6 address the token goes by Host.
 	client, err := ghapi.NewHTTPClient(ghapi.ClientOptions{
 		Host: u.Hostname(), APIHost: strings.ReplaceAll(u.Hostname(), ":", "-"), AuthToken: secret, Transport: verbatim{},
 		LogIgnoreEnv: true, CheckRedirect: sameOrigin, Timeout: requestTimeout, SkipDefaultHeaders: true,

@@ -62,6 +62,9 @@ func (s *Service) Flag(ctx context.Context, p api.FlagParams) (api.Written, erro
 func (s *Service) extend(ctx context.Context, w api.Write, entry fold.Entry) (api.Written, error) {
 	what := api.CommentParams{Write: api.Write{ID: entry.Thread}, Content: entry.Content, Flag: entry.Flag}
 	return write(ctx, s, w, string(entry.Kind), what, func(e *edit) error {
+		if t, destination := e.RemoteThread(entry.Thread); destination != "" {
+			return e.answer(t, destination, entry)
+		}
 		t, entries, err := e.thread(entry.Thread)
 		if err = cmp.Or(err, checkSuggestion(entry.Content, t.Kind, t.Side)); err != nil {
 			return err
@@ -77,6 +80,9 @@ func (s *Service) extend(ctx context.Context, w api.Write, entry fold.Entry) (ap
 // Edit implements api.StoreEdit.
 func (s *Service) Edit(ctx context.Context, p api.EditParams) (api.Written, error) {
 	return write(ctx, s, p.Write, "edit", api.EditParams{Comment: p.Comment, Content: p.Content}, func(e *edit) error {
+		if a := e.Answer(p.Comment); a.Kind == fold.Comment {
+			return e.reword(a, p.Content)
+		}
 		t, folded, comment, err := e.comment(p.Comment)
 		if err != nil {
 			return err
@@ -99,6 +105,9 @@ func (s *Service) Edit(ctx context.Context, p api.EditParams) (api.Written, erro
 // Retract implements api.StoreRetract.
 func (s *Service) Retract(ctx context.Context, p api.RetractParams) (api.Written, error) {
 	return write(ctx, s, p.Write, "retract", p.Comment, func(e *edit) error {
+		if a := e.Answer(p.Comment); a.Kind == fold.Comment {
+			return e.withdraw(a)
+		}
 		t, folded, comment, err := e.comment(p.Comment)
 		if err != nil {
 			return err

@@ -65,6 +65,7 @@ func writeSample(world *world) {
 	world.lend(first.ran("run", "--- FAIL\n\xff"))
 	call(second, api.StoreCite, second.citing("run"))
 	call(second, api.StoreSaveResume, api.ResumeParams{Subject: second.subject, Resume: api.Resume{Tabs: []api.Tab{{Path: "a.txt", Side: api.SideHead, Line: 3, Column: 2}}}})
+	call(second, api.StoreAttach, api.AttachParams{Subject: second.subject, Address: "http://127.0.0.1:1/acme/shop/pull/7"})
 	third.comment("b\xe4.txt", 0, "on a file")
 	audit.comment("same.txt", 1, "discarded")
 	call(audit, api.StoreDiscard, audit.write())

@@ -50,8 +50,16 @@ func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 	api.StoreStatus.Handle(server, func(context.Context, wire.None) (api.StoreHealth, error) { return s.Health() })
 	api.StoreBackups.Handle(server, each(func(context.Context, wire.None) ([]api.Backup, error) { return store.Backups(), nil }))
 	api.StoreBackup.Handle(server, func(ctx context.Context, _ wire.None) (api.Backup, error) { return store.Backup(ctx) })
-	api.StoreRestore.Handle(server, s.Restore)
-	return store.Close, nil
+
+	forges := serveForges(p, server, store, s)
+	api.StoreRestore.Handle(server, func(ctx context.Context, p api.RestoreParams) (api.Restored, error) {
+		defer forges.Announce()
+		return s.Restore(ctx, p)
+	})
+	return func() {
+		forges.Close()
+		store.Close()
+	}, nil
 }
 
 // watch reads the state once for any number of changes that come while it is busy, and sends only what is news.
