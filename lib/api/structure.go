@@ -174,6 +174,12 @@ type PositionParams struct {
 	Column int `json:"column"`
 	// Limit is the most items to list; 0 stands for 50 definitions, or MaxLocations references.
 	Limit int `json:"limit,omitempty"`
+	// Lease, a token of cb-vm, lets a language server in that lease's sandbox answer when no index does.
+	Lease string `json:"lease,omitempty"`
+	// Patient waits for that server's tools and dependencies, and counts as the user's own request for the sandbox.
+	Patient bool `json:"patient,omitempty"`
+	// Only, if set, is the one source to ask.
+	Only Source `json:"only,omitempty"`
 }
 
 // MaxLocations is the most items that one lookup lists.
@@ -185,7 +191,7 @@ type Source string
 // SourceSearch matches names, and knows nothing of types. Show any other source by its name, too.
 const SourceSearch Source = "search"
 
-// A Location is a word in a file of the revision that was asked about.
+// A Location is a word in a file of the revision that was asked about, or of one of its dependencies.
 type Location struct {
 	Path   Path   `json:"path"`
 	Line   int    `json:"line"`
@@ -197,6 +203,9 @@ type Location struct {
 	// Kind and Name are set where the word is being defined.
 	Kind SymbolKind `json:"kind,omitempty"`
 	Name string     `json:"name,omitempty"`
+	// Package is set for a file of a dependency, as in "example.com/uuid@v1.6.0/uuid.go". Path is then absolute, in the
+	// sandbox.
+	Package string `json:"package,omitempty"`
 }
 
 // A Lookup ends a list of locations.

@@ -47,6 +47,7 @@ type value struct {
 	shape shape
 	text  string
 	items []string // of a list
+	float bool
 }
 
 type shape int
@@ -103,6 +104,9 @@ func Parse(name, raw string) File {
 	f.raw = raw
 	return f
 }
+
+// TooDeep reports whether TOML source is nested so deeply that it must be kept from the parser.
+func TooDeep(source string) bool { return scan(source).tooDeep > 0 }
 
 func tooLarge() string {
 	return fmt.Sprintf("the file is over the limit of %d KiB; shorten it", MaxFile>>10)
@@ -172,7 +176,7 @@ func valueOf(decoded any) value {
 	case string, bool, int64:
 		return value{text: fmt.Sprint(decoded)}
 	case float64:
-		return value{text: strconv.FormatFloat(decoded, 'g', -1, 64)}
+		return value{text: strconv.FormatFloat(decoded, 'g', -1, 64), float: true}
 	case []any:
 		v := value{shape: list}
 		for _, item := range decoded {

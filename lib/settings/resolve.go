@@ -46,6 +46,7 @@ func (l Layers) Resolve() Settings {
 	s.Egress.Credentials = r.credentials
 	for _, row := range r.rows {
 		switch {
+		case row.Kind == Version && row.Source == Default: // another repository's
 		case row.Kind != Bindings:
 			row.store(&s.Values, row.Value)
 		case row.Source != Default || row.Value != row.Default:
@@ -166,6 +167,9 @@ func (r *resolution) row(name string) (*Row, error) {
 	}
 	if id, ok := strings.CutPrefix(name, keysSection+"."); ok && r.anyCommand && id != "" && !strings.Contains(id, ".") {
 		return r.add(Command{ID: id}.key()), nil
+	}
+	if key, ok := versionKey(name); ok {
+		return r.add(key), nil
 	}
 	names := make([]string, len(r.rows))
 	for i, row := range r.rows {

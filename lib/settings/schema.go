@@ -25,6 +25,7 @@ const (
 	Bindings Kind = "keys"
 	List     Kind = "list"
 	Proxy    Kind = "proxy"
+	Version  Kind = "version"
 )
 
 // A Key describes one setting.
@@ -59,6 +60,7 @@ var sections = []Section{
 	{Name: "repository", Title: "Repository"},
 	{Name: "github", Title: "GitHub"},
 	{Name: "sandbox", Title: "Sandbox"},
+	{Name: "index", Title: "Index"},
 	{Name: "egress", Title: "Egress"},
 }
 
@@ -179,6 +181,11 @@ var schema = []Key{
 	}.list(func(v *Values) *[]string { return &v.Sandbox.Env }, spellVariable),
 
 	Key{
+		Name: "index.auto", Default: "true", Scopes: userOnly,
+		Help: "Index what a window opens, when a sandbox may start unasked",
+	}.boolean(func(v *Values) *bool { return &v.Index.Auto }),
+
+	Key{
 		Name: "egress.mode", Default: "enforce", Scopes: machineWide, Strictest: "enforce",
 		Help: "What the proxy does with a host that is not listed: refuse it, report it or allow it",
 	}.choice(func(v *Values) *string { return &v.Egress.Mode }, egress.Modes()...),
@@ -246,6 +253,8 @@ func (k Key) Takes() string {
 		return "a key or a list of keys"
 	case List:
 		return "a list"
+	case Version:
+		return `a version such as "3.12"`
 	case Proxy:
 		return "an http URL or none"
 	}
@@ -264,6 +273,8 @@ func (k Key) check(v value) (string, error) {
 	case k.Kind == List && v.shape != other:
 		return k.checkList(v)
 	case v.shape != scalar:
+	case k.Kind == Version:
+		return k.checkVersion(v)
 	case k.Kind == Proxy:
 		_, err := egress.ParseParent(text)
 		return text, err

@@ -23,7 +23,10 @@ type Values struct {
 	Repository Repository
 	GitHub     GitHub
 	Sandbox    Sandbox
+	Index      Index
 	Egress     Egress
+	// Versions holds the toolchain versions that the user chose, by the id of a project.
+	Versions map[string]string
 }
 
 // View is how a window looks when it opens.
@@ -58,6 +61,11 @@ type Sandbox struct {
 
 	Toolchains []string // absolute paths
 	Env        []string // NAME=VALUE
+}
+
+// Index is about running indexers.
+type Index struct {
+	Auto bool
 }
 
 // Settings are the values in force, and what is wrong in the files that they came from.

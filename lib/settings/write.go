@@ -116,6 +116,9 @@ func (row Row) accept(scope Scope, typed string) (literal string, err error) {
 // pathsOf returns where the file has a key, under every spelling of the location, or else where it should go.
 func (l Layers) pathsOf(scope Scope, key string) (paths [][]string) {
 	name := strings.Split(key, ".")
+	if _, ok := versionKey(key); ok {
+		name = strings.SplitN(key, ".", 2)
+	}
 	var table []string
 	if scope == UserRepo {
 		table = []string{reposTable, l.Location}

@@ -1,8 +1,10 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/safetext"
 	"code-browser/lib/wire"
 )
 
@@ -17,8 +20,8 @@ func defCommand() *cobra.Command {
 	return lookupCommand(api.IntelDefinition, &cobra.Command{
 		Use:   "def REV PATH:LINE:COL",
 		Short: "List where the name at a position is defined",
-		Long: `List where the name at a position is defined, likeliest first. The source "search" matches names, and ranks them by
-scope, file, package and imports.`,
+		Long: `List where the name at a position is defined, likeliest first. Each answer names its source: "scip" is an index, "lsp" a
+language server, and "search" matches names and ranks them by scope, file, package and imports.`,
 		Example: "  cb-intel def HEAD cmd/main.go:42:9 | head -1",
 	})
 }
@@ -33,31 +36,74 @@ variables of the same name are left out.`,
 	})
 }
 
-func lookupCommand(method wire.Stream[api.PositionParams, api.Location, api.Lookup], cmd *cobra.Command) *cobra.Command {
-	limit := cmd.Flags().Int("limit", 0, "list at most `N`")
+// positionCommand adds what def, refs and hover share.
+func positionCommand(cmd *cobra.Command, run func(s session, params api.PositionParams) (api.Lookup, error)) *cobra.Command {
+	only := cmd.Flags().String("source", "", "ask only the source `NAME`: scip, lsp or search")
+	live := cmd.Flags().Bool("live", false, "start a language server in a sandbox, if no index has the answer")
 	cmd.Args = cli.Args("REV", "PATH:LINE:COL")
-	return withSession(cmd, func(s session, args []string) error {
+	needsSandbox := func() bool { return *live && *only == "" || api.Source(*only) == api.SourceLSP }
+	return withSandbox(cmd, needsSandbox, func(s session, args []string) error {
 		params, err := parsePosition(args[1])
 		if err != nil {
 			return cli.Usagef("%w", err)
 		}
-		params.RevParams, params.Limit = s.at(args[0]), *limit
-		locations, result, err := method.Collect(s.ctx, s.client, params)
-		switch {
-		case err != nil:
-			return err
-		case result.Word == "":
-			return fmt.Errorf("there is no name at %s; columns count characters from 1", args[1])
-		case result.Notice != "":
-			s.note("%s", result.Notice)
-		case result.Truncated:
-			s.note("only the likeliest %d are listed", len(locations))
-		case len(locations) == 0:
-			s.note("nothing was found for %s", result.Word)
+		if params.Only = api.Source(*only); *only != "" && !slices.Contains(api.Sources(), params.Only) {
+			return cli.Usagef("there is no source %q; choose scip, lsp or search", *only)
 		}
-		return cli.Print(cmd, func(at api.Location) []string {
-			return []string{fmt.Sprintf("%s:%d:%d", at.Path.Quoted(), at.Line, at.Column), string(at.Source), strings.TrimSpace(at.Text)}
+		params.RevParams, params.Lease, params.Patient = s.at(args[0]), s.lease, true
+		result, err := run(s, params)
+		if err == nil && result.Word == "" {
+			return fmt.Errorf("there is no name at %s; columns count characters from 1", args[1])
+		}
+		return err
+	})
+}
+
+// explain says why a list is not all that it might be.
+func (s session) explain(result api.Lookup, listed int) {
+	switch {
+	case result.Word == "":
+	case result.Notice != "":
+		s.note("%s", result.Notice)
+	case result.Truncated:
+		s.note("only the likeliest %d are listed", listed)
+	case listed == 0:
+		s.note("nothing was found for %s", result.Word)
+	}
+}
+
+func lookupCommand(method wire.Stream[api.PositionParams, api.Location, api.Lookup], cmd *cobra.Command) *cobra.Command {
+	limit := cmd.Flags().Int("limit", 0, "list at most `N`")
+	return positionCommand(cmd, func(s session, params api.PositionParams) (api.Lookup, error) {
+		params.Limit = *limit
+		locations, result, err := method.Collect(s.ctx, s.client, params)
+		if err != nil {
+			return result, err
+		}
+		s.explain(result, len(locations))
+		return result, cli.Print(cmd, func(at api.Location) []string {
+			place := fmt.Sprintf("%s:%d:%d", cmp.Or(at.Package, at.Path.Quoted()), at.Line, at.Column)
+			return []string{place, string(at.Source), strings.TrimSpace(at.Text)}
 		}, locations...)
+	})
+}
+
+func hoverCommand() *cobra.Command {
+	return positionCommand(&cobra.Command{
+		Use:     "hover REV PATH:LINE:COL",
+		Short:   "Describe the name at a position",
+		Long:    "Print the signature and the documentation of the name at a position, as plain text.",
+		Example: "  cb-intel hover HEAD store.go:17:6",
+	}, func(s session, params api.PositionParams) (api.Lookup, error) {
+		hover, err := api.IntelHover.Call(s.ctx, s.client, params)
+		if s.explain(hover.Lookup, len(hover.Text)); err != nil || hover.Text == "" {
+			return hover.Lookup, err
+		}
+		if cli.WantsJSON(s.cmd) {
+			return hover.Lookup, cli.WriteJSON(s.cmd.OutOrStdout(), hover)
+		}
+		_, err = fmt.Fprintf(s.cmd.OutOrStdout(), "%s\n\n(%s)\n", safetext.Block(hover.Text), hover.Source)
+		return hover.Lookup, err
 	})
 }
 

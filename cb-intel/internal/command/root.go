@@ -14,8 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"code-browser/cb-intel/internal/highlight"
+	"code-browser/cb-intel/internal/impact"
+	"code-browser/cb-intel/internal/navigate"
 	"code-browser/cb-intel/internal/structure"
+	"code-browser/cb-intel/internal/survey"
 	"code-browser/cb-intel/internal/worker"
+	"code-browser/cb-intel/internal/workshop"
 	"code-browser/lib/api"
 	"code-browser/lib/build"
 	"code-browser/lib/cli"
@@ -33,13 +37,16 @@ func Root() *cobra.Command {
 		Use:   "cb-intel",
 		Short: "Understand the code in a revision",
 		Long: `cb-intel knows the structure of a revision's code: its definitions, what a change does to them, where names are
-defined and used, and the colours of its syntax. It reads files through cb-git, and parses them in confined workers.`,
+defined and used, and the colours of its syntax. It reads files through cb-git, and parses them in confined workers.
+Indexers and language servers add what only types can tell. They run in a sandbox, never on the host.`,
 		Example: `  cb-intel symbols main HEAD
   cb-intel outline HEAD main.go
-  cb-intel def HEAD main.go:42:9`,
+  cb-intel def HEAD main.go:42:9
+  cb-intel index HEAD --base main && cb-intel impact main HEAD`,
 	}
 	root.PersistentFlags().StringP("repo", "C", ".", "read the repository at `PATH`")
 	root.AddCommand(outlineCommand(), symbolsCommand(), defCommand(), refsCommand(), findCommand(), highlightCommand(), service.Command(serve))
+	root.AddCommand(hoverCommand(), projectsCommand(), indexCommand(), logCommand(), impactCommand())
 	return root
 }
 
@@ -56,15 +63,27 @@ func target(cmd *cobra.Command) (api.Path, profile.Profile, error) {
 func serve(p profile.Profile, server *wire.Server) (shutdown func(), err error) {
 	debug.SetGCPercent(gcPercent)
 	client := &wire.Client{Dial: p.Dial}
+	structures := structure.New(client, worker.NewPool(runtime.GOMAXPROCS(0), workerCommand), filepath.Join(p.Cache, "structure"))
+	structures.Register(server)
+	library := survey.New(client, filepath.Join(p.Cache, "index"), p.Config)
+	tools := workshop.New(client, library, structures)
+	tools.Register(server)
+	lookups := navigate.New(library, tools, structures)
+	lookups.Register(server)
+	api.IntelImpact.Handle(server, impact.Service{Git: client, Library: library, Structure: structures, Navigate: lookups}.Impact)
 	fetch := func(ctx context.Context, params api.BlobParams) ([]byte, error) {
+		if content, ok := lookups.Blob(params.Blob); ok {
+			return content, nil
+		}
 		var blob boundedBlob
 		_, err := api.GitBlob.Call(ctx, client, params, &blob)
 		return blob.content.Bytes(), err
 	}
-	structures := structure.New(client, worker.NewPool(runtime.GOMAXPROCS(0), workerCommand), filepath.Join(p.Cache, "structure"))
-	structures.Register(server)
 	api.IntelHighlight.Handle(server, highlight.New(fetch, structures.Colours, restart).Highlight)
-	return structures.Close, nil
+	return func() {
+		tools.Close()
+		structures.Close()
+	}, nil
 }
 
 // workerCommand passes on CB_HOME alone, by which the processes of one instance can be told from another's.

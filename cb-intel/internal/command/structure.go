@@ -2,68 +2,17 @@ package command
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
-	"os"
-	"os/signal"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"code-browser/cb-intel/internal/alone"
 	"code-browser/lib/api"
-	"code-browser/lib/build"
 	"code-browser/lib/cli"
-	"code-browser/lib/safetext"
-	"code-browser/lib/wire"
 )
-
-// A session is what a command about structure runs with.
-type session struct {
-	ctx    context.Context
-	cmd    *cobra.Command
-	client *wire.Client
-	repo   api.Path
-}
-
-// withSession makes a command use the running supervisor, whose tags may be built already, or else work alone.
-func withSession(cmd *cobra.Command, run func(s session, args []string) error) *cobra.Command {
-	cli.JSONFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		repo, p, err := target(cmd)
-		if err != nil {
-			return err
-		}
-		// These end the command by way of its clean-up.
-		ctx, release := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-		defer release()
-		signal.Ignore(syscall.SIGPIPE)
-		s := session{ctx, cmd, &wire.Client{Dial: p.Dial}, repo}
-		if status, err := api.Status.Call(ctx, s.client, wire.None{}); err != nil || status.Build != build.ID {
-			var stop func()
-			if s.client, stop, err = alone.Start(p, serve); err != nil {
-				return err
-			}
-			defer stop()
-		}
-		if err = run(s, args); ctx.Err() != nil {
-			return cli.Exit(1)
-		}
-		return err
-	}
-	return cmd
-}
-
-// note tells the user something that is no part of the list.
-func (s session) note(format string, args ...any) {
-	fmt.Fprintf(s.cmd.ErrOrStderr(), "cb-intel: %s\n", safetext.Line(fmt.Sprintf(format, args...)))
-}
-
-func (s session) at(rev string) api.RevParams { return api.RevParams{Repo: s.repo, Rev: rev} }
 
 func lineRange(first, last int) string {
 	if first == last {

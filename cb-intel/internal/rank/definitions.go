@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"code-browser/cb-intel/internal/grammar"
 	"code-browser/cb-intel/internal/outline"
@@ -79,6 +80,30 @@ func Definitions(q Question, tags []api.Tag) (ranked []api.Tag, sure bool) {
 		ranked = append(ranked, *s.Tag)
 	}
 	return ranked, len(all) > 0 && all[0].score > external/2 && (len(all) == 1 || all[0].score-all[1].score >= clearLead)
+}
+
+// MayMean reports whether the question's word could well stand for one of the definitions of its name: nothing is
+// clearly likelier, and nothing speaks against it.
+func (q Question) MayMean(target api.Tag, tags []api.Tag) bool {
+	if q.Language != nil && q.Language.Family == "go" && path.Dir(string(q.Path)) != path.Dir(string(target.Path)) {
+		// Outside its package, a name is seen only through a selector, and only if it is exported.
+		if first, _ := utf8.DecodeRuneInString(q.Word); !q.Use.Member || !unicode.IsUpper(first) {
+			return false
+		}
+		// A module's path need not end as its folder's does, but a package is nearly always named after its folder.
+		source, isImport := q.importOf(q.Use.Qualifier)
+		if isImport && target.Name == target.ShortName && strings.Contains(source.Module, ".") && path.Base(source.Module) == path.Base(path.Dir(string(target.Path))) &&
+			!slices.ContainsFunc(tags, func(other api.Tag) bool { return q.leadsTo(source, other.Path) }) {
+			return true
+		}
+	}
+	score := q.score
+	if q.Use.Member {
+		score = q.nameScore // that a method is defined nearby says little about whose it is
+	}
+	return q.nameScore(&target) > external/2 && !slices.ContainsFunc(tags, func(other api.Tag) bool {
+		return q.Admits(other.Path) && other.Kind != api.KindTest && score(&other) >= score(&target)+clearLead
+	})
 }
 
 func (q Question) score(tag *api.Tag) int {

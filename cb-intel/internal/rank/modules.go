@@ -33,13 +33,13 @@ func localName(i outline.Import) string {
 	return name
 }
 
-// folderFiles are the files that stand for the folder that they are in.
-var folderFiles = []string{"index", "__init__", "mod", "lib", "main"}
+// folderFiles are the files that stand for the folder that they are in, by family of language.
+var folderFiles = map[string][]string{"js": {"index"}, "python": {"__init__"}, "rust": {"mod", "lib", "main"}}
 
 // moduleOf returns the path by which a file is imported: its own without the extension, or its folder's.
 func moduleOf(file api.Path, language *grammar.Language) string {
 	stem := strings.TrimSuffix(string(file), path.Ext(string(file)))
-	if language != nil && language.Family == "go" || slices.Contains(folderFiles, path.Base(stem)) {
+	if language != nil && (language.Family == "go" || slices.Contains(folderFiles[language.Family], path.Base(stem))) {
 		return path.Dir(stem)
 	}
 	return stem

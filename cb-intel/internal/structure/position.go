@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"unicode"
 
 	"code-browser/cb-intel/internal/grammar"
 	"code-browser/cb-intel/internal/outline"
+	"code-browser/cb-intel/internal/position"
 	"code-browser/cb-intel/internal/rank"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
@@ -26,6 +26,7 @@ type origin struct {
 	lines  text.Lines
 	uses   []outline.Use // of the word in the file
 	notice string
+	within []api.Path // if set, the only files to search
 }
 
 // A boundedBlob collects a blob of at most maxOrigin bytes.
@@ -59,7 +60,7 @@ func (s *Service) origin(ctx context.Context, p api.PositionParams) (o origin, e
 	}
 	line, _ := o.lines.Line(p.Line)
 	o.Use = outline.Use{Line: p.Line, Binding: outline.NotLocal}
-	if o.Word, o.Use.Column = wordAt(line, p.Column, o.Language); o.Word == "" || o.Language == nil {
+	if o.Word, o.Use.Column = position.Word(line, p.Column, o.Language); o.Word == "" || o.Language == nil {
 		return o, nil
 	}
 	found, notice, err := s.uses(ctx, o.Language, o.Word, contentOf(blob.content.Bytes()))
@@ -90,65 +91,9 @@ func (s *Service) uses(ctx context.Context, language *grammar.Language, word str
 	return found, notice, err
 }
 
-// wordAt returns the name at or just before a column, and the column at which it starts.
-func wordAt(line string, column int, language *grammar.Language) (word string, start int) {
-	runes := []rune(line)
-	inWord := func(i int) bool {
-		if i < 0 || i >= len(runes) {
-			return false
-		}
-		r := runes[i]
-		return r == '_' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || r == '$' && language != nil && language.Family == "js"
-	}
-	start = column - 1
-	if !inWord(start) {
-		start--
-	}
-	if !inWord(start) {
-		return "", 0
-	}
-	end := start
-	for inWord(start - 1) {
-		start--
-	}
-	for inWord(end) {
-		end++
-	}
-	if word = string(runes[start:end]); unicode.IsDigit(runes[start]) || len(word) > maxQuery {
-		return "", 0
-	}
-	return word, start + 1
-}
-
-// locate describes a place in a text.
-func locate(path api.Path, lines text.Lines, line, column int) api.Location {
-	// A line longer than maxExcerpt characters is cut to that many, from lead before the word.
-	const maxExcerpt, lead = 300, 60
-	at := api.Location{Path: path, Line: line, Column: column, Source: api.SourceSearch}
-	if line < 1 || line > lines.Len() {
-		return at
-	}
-	if at.Text, _ = lines.Line(line); len(at.Text) <= maxExcerpt {
-		return at
-	}
-	whole, first := at.Text, max(column-1-lead, 0)
-	start, end, count := len(whole), len(whole), 0
-	for offset := range whole {
-		if count == first {
-			start = offset
-		} else if count == first+maxExcerpt {
-			end = offset
-			break
-		}
-		count++
-	}
-	at.Text, at.Cut = whole[start:end], end-start < len(whole)
-	return at
-}
-
 // locateUse describes a use of a word.
 func locateUse(path api.Path, lines text.Lines, use outline.Use) api.Location {
-	at := locate(path, lines, use.Line, use.Column)
+	at := position.Locate(path, lines, use.Line, use.Column)
 	at.Kind, at.Name = use.Kind, use.Name
 	return at
 }

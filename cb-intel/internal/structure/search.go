@@ -7,6 +7,7 @@ import (
 
 	"code-browser/cb-intel/internal/grammar"
 	"code-browser/cb-intel/internal/outline"
+	"code-browser/cb-intel/internal/position"
 	"code-browser/cb-intel/internal/rank"
 	"code-browser/lib/api"
 	"code-browser/lib/text"
@@ -29,11 +30,12 @@ func (o origin) lookup() api.Lookup {
 type referrer struct {
 	rank.Referrer
 	locations []api.Location
+	uses      []outline.Use // one for each location, if the file was parsed
 }
 
 // grep finds the files that have a word in them and may mean the same by it, nearest first.
 func (s *Service) grep(ctx context.Context, o origin, word string) (files []*referrer, truncated bool, err error) {
-	params := api.GrepParams{RevParams: o.RevParams, Pattern: word, Word: true, Limit: maxGrepped}
+	params := api.GrepParams{RevParams: o.RevParams, Pattern: word, Word: true, Paths: o.within, Limit: maxGrepped}
 	result, err := api.GitGrep.Call(ctx, s.git, params, func(m api.Match) error {
 		if len(files) == 0 || files[len(files)-1].Path != m.Path {
 			if !o.Admits(m.Path) {
@@ -108,7 +110,8 @@ func definedIn(path api.Path, word string, uses []outline.Use) (tags []api.Tag) 
 	return tags
 }
 
-func (s *Service) definition(ctx context.Context, p api.PositionParams, send func(api.Location) error) (api.Lookup, error) {
+// Definition answers api.IntelDefinition from names alone.
+func (s *Service) Definition(ctx context.Context, p api.PositionParams, send func(api.Location) error) (api.Lookup, error) {
 	limit, err := limitOf(p.Limit, usualDefinitions)
 	if err != nil {
 		return api.Lookup{}, err
@@ -153,14 +156,15 @@ func (s *Service) sendTags(ctx context.Context, o origin, tags []api.Tag, send f
 		texts[sources[i].path] = linesOf(c)
 	}
 	for i := 0; i < len(tags) && err == nil; i++ {
-		at := locate(tags[i].Path, texts[tags[i].Path], tags[i].NameLine, tags[i].NameColumn)
+		at := position.Locate(tags[i].Path, texts[tags[i].Path], tags[i].NameLine, tags[i].NameColumn)
 		at.Kind, at.Name = tags[i].Kind, tags[i].Name
 		err = send(at)
 	}
 	return err
 }
 
-func (s *Service) references(ctx context.Context, p api.PositionParams, send func(api.Location) error) (api.Lookup, error) {
+// References answers api.IntelReferences from names alone.
+func (s *Service) References(ctx context.Context, p api.PositionParams, send func(api.Location) error) (api.Lookup, error) {
 	limit, err := limitOf(p.Limit, api.MaxLocations)
 	if err != nil {
 		return api.Lookup{}, err
@@ -224,6 +228,7 @@ func (s *Service) referrers(ctx context.Context, o origin) (files []*referrer, t
 			}
 			if notice == "" {
 				file.Imports, file.locations = found.Imports, usesOf(file.Path, linesOf(c), found.Uses, outline.NotLocal)
+				file.uses = slices.DeleteFunc(slices.Clone(found.Uses), func(u outline.Use) bool { return u.Binding != outline.NotLocal })
 				defined[places[i]] = definedIn(file.Path, o.Word, found.Uses)
 			}
 		}

@@ -42,8 +42,6 @@ func (s *Service) Register(server *wire.Server) {
 	api.IntelOutline.Handle(server, s.outline)
 	api.IntelSymbols.Handle(server, s.symbols)
 	api.IntelFollow.Handle(server, s.follow)
-	api.IntelDefinition.Handle(server, s.definition)
-	api.IntelReferences.Handle(server, s.references)
 	api.IntelFindSymbol.Handle(server, s.findSymbol)
 }
 

@@ -21,7 +21,7 @@ const (
 	keptCommits = 3
 	// maxTags bounds those of one commit, at about 100 bytes each.
 	maxTags = 1_000_000
-	// maxQuery bounds the bytes of a query, and of a word that is looked up.
+	// maxQuery bounds the bytes of a query.
 	maxQuery = 256
 )
 

@@ -1,0 +1,15 @@
+# shellcheck shell=sh
+# This comes before each ecosystem's script, and the call of one of its functions comes after. They run in a sandbox,
+# in a project's folder. CB_STATE is a folder for that project, and CB_VERSION its toolchain's version, if it has one.
+set -eu
+mkdir -p "$CB_STATE"
+out=$CB_STATE/index.scip
+export CI=true NO_COLOR=1
+
+# emit runs an indexer that writes $out, and sends that file alone to stdout.
+emit() {
+	rm -f "$out"
+	"$@" >&2
+	cat "$out"
+	rm "$out"
+}

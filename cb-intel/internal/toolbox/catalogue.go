@@ -1,0 +1,61 @@
+// Package toolbox gets indexers, language servers and package managers into sandboxes.
+package toolbox
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A Tool is a program at a pinned version.
+type Tool struct {
+	// Program is what it is run as.
+	Program, Version string
+	// least is the oldest version that will do if the host has one. It defaults to Version.
+	least string
+	// manager installs it, from packages. The first of those has Program.
+	manager  string
+	packages []string
+	// also are the programs of its other packages.
+	also []string
+}
+
+func (t Tool) String() string { return t.Program + " " + t.Version }
+
+// folder names it for cb-vm.
+func (t Tool) folder() string { return t.Program + "-" + t.Version }
+
+func (t Tool) oldest() string { return cmp.Or(t.least, t.Version) }
+
+func npm(program, spec string) Tool {
+	return Tool{Program: program, Version: spec[strings.LastIndexByte(spec, '@')+1:], manager: "npm", packages: []string{spec}}
+}
+
+func goTool(program, path, version string) Tool {
+	return Tool{Program: program, Version: version, manager: "go", packages: []string{path + "@v" + version}}
+}
+
+// The tools. .ci/tool installs the same versions for the tests.
+var (
+	ScipGo = goTool("scip-go", "github.com/scip-code/scip-go/cmd/scip-go", "0.2.9")
+	Gopls  = goTool("gopls", "golang.org/x/tools/gopls", "0.23.0")
+
+	ScipTypeScript   = npm("scip-typescript", "@sourcegraph/scip-typescript@0.4.0")
+	TypeScriptServer = Tool{
+		Program: "typescript-language-server", Version: "5.3.0", manager: "npm",
+		packages: []string{"typescript-language-server@5.3.0", "typescript@5.9.3"}, also: []string{"tsc"},
+	}
+
+	ScipPython = npm("scip-python", "@sourcegraph/scip-python@0.6.6")
+	Pyright    = npm("pyright", "pyright@1.1.414")
+	UV         = Tool{Program: "uv", Version: "0.13.15", manager: "pip", packages: []string{"uv==0.13.15"}}
+
+	RustAnalyzer = Tool{Program: "rust-analyzer", Version: "1.96.0", least: "1.85.0", manager: "rustup", packages: []string{"1.96.0"}}
+
+	// NodeManagers are those other than npm, by the names that projects have for them.
+	NodeManagers = map[string]Tool{
+		"pnpm":       npm("pnpm", "pnpm@10.34.10"),
+		"yarn":       npm("yarn", "yarn@1.22.22"),
+		"yarn-berry": npm("yarn", "@yarnpkg/cli-dist@4.18.1"),
+		"bun":        npm("bun", "bun@1.5.0"),
+	}
+)
