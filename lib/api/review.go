@@ -36,8 +36,8 @@ type ReviewState struct {
 	Draft *Review `json:"draft,omitempty"`
 	// Submitted holds the subject's finished reviews, oldest first.
 	Submitted []Review `json:"submitted,omitempty"`
-	// Threads holds those of the draft and of Submitted, by path and line. A thread of another round that the draft
-	// answers is here too, as Outdated.
+	// Threads holds those of the draft and of Submitted, by path and line. So are the threads of other rounds that
+	// are open or that this round has answered, with Earlier set.
 	Threads []Thread `json:"threads,omitempty"`
 	// Citations holds the runs that Submitted and the draft cite, oldest first.
 	Citations []Citation `json:"citations,omitempty"`
@@ -45,6 +45,12 @@ type ReviewState struct {
 	// lists those that were viewed and have changed since. Both are sorted.
 	Viewed []Path `json:"viewed,omitempty"`
 	Stale  []Path `json:"stale,omitempty"`
+	// Carried lists those of Viewed that only upstream has changed since.
+	Carried []Carried `json:"carried,omitempty"`
+	// Rounds holds the versions of the change that have been read, this one included, oldest first.
+	Rounds []Round `json:"rounds,omitempty"`
+	// LastRound is the one that StoreLastReview would find among them, if it is at another head.
+	LastRound *Round `json:"last_round,omitempty"`
 	// Pending counts the entries on these threads that belong to no draft, and so wait for StorePost.
 	Pending int `json:"pending,omitempty"`
 	// Unsent is the draft's half-typed text, oldest first.
@@ -204,6 +210,10 @@ type Thread struct {
 	Original  Origin      `json:"original"`
 	Flag      Flag        `json:"flag,omitempty"`
 	State     ThreadState `json:"state"`
+	// Earlier is set for a thread of another round.
+	Earlier *Earlier `json:"earlier,omitempty"`
+	// Elsewhere marks a thread that is Outdated only because its lines are not in the subject's Part.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 	// Pending is set while anything in the thread is yet to be submitted or posted.
 	Pending bool `json:"pending,omitempty"`
 	// NeedsReply marks an open thread that the user has commented on and whose last comment is someone else's.

@@ -29,7 +29,7 @@ var (
 // is not StoreOK, and as wire.Unavailable on a full disk.
 //
 // What is added to a submitted review is pending: until the subject's draft is submitted or, if the subject had no
-// draft, until StorePost.
+// draft, until StorePost or the next round is submitted.
 var (
 	// StoreComment starts a thread, whose id is the write's.
 	StoreComment = wire.Unary[CommentParams, Written]{Name: "store.comment", Retry: true}

@@ -14,6 +14,8 @@ var (
 	// GitHold makes what a review of two commits needs outlive a force-push and git gc. In a clone in the cache it is
 	// GitKeep; for any other repository the objects are copied into cb's data.
 	GitHold = wire.Unary[RangeParams, wire.None]{Name: "git.hold", Retry: true}
+	// GitHas reports whether a commit, given by its id, is in the repository itself and not only in cb's data.
+	GitHas = wire.Unary[RevParams, bool]{Name: "git.has", Retry: true}
 	// GitBaseline replays a version of a change that was reviewed onto the base of a later one. What differs between
 	// the answer and the later head is what the author has done since.
 	GitBaseline = wire.Unary[SinceParams, Baseline]{Name: "git.baseline", Retry: true}

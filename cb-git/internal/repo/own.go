@@ -4,8 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/object"
 	"code-browser/lib/api"
+	"code-browser/lib/wire"
 )
 
 func (r *Repo) format() object.Format { return object.Format(r.facts.Objects) }
@@ -34,6 +36,15 @@ func (r *Repo) store(ctx context.Context, objects []object.Object) error {
 		}
 	}
 	return r.explain(err)
+}
+
+// Has implements api.GitHas.
+func (r *Repo) Has(ctx context.Context, p api.RevParams) (bool, error) {
+	if !git.IsID(p.Rev) {
+		return false, wire.Errorf(wire.Invalid, "%.100q is not a full commit id; take one from git.open", p.Rev)
+	}
+	found, err := r.native.Info(ctx, p.Rev)
+	return err == nil && found[0].Type == "commit", r.explain(err)
 }
 
 // Untracked implements api.GitUntracked.

@@ -42,6 +42,7 @@ type Repo struct {
 	set     *Set
 	git     *git.Runner
 	objects *catfile.Pool
+	native  *catfile.Pool // is blind to the vault
 	caches  *caches
 	serial  uint64
 }
@@ -52,6 +53,11 @@ func (r *Repo) url() string {
 		return ""
 	}
 	return r.facts.Remote["origin"].URL
+}
+
+func (r *Repo) close() {
+	r.objects.Close()
+	r.native.Close()
 }
 
 func (r *Repo) key(ids ...string) key { return key{r.serial, strings.Join(ids, " ")} }

@@ -92,7 +92,7 @@ func (s *Set) Open(dir api.Path) (*Repo, error) {
 	defer s.mu.Unlock()
 	r := s.takeOut(dirs)
 	if r != nil && !s.current(r, stamp) {
-		r.objects.Close()
+		r.close()
 		r = nil
 	}
 	if r == nil {
@@ -101,7 +101,7 @@ func (s *Set) Open(dir api.Path) (*Repo, error) {
 		}
 	}
 	if s.open = slices.Insert(s.open, 0, r); len(s.open) > maxOpen {
-		s.takeOut(s.open[maxOpen].dirs).objects.Close()
+		s.takeOut(s.open[maxOpen].dirs).close()
 	}
 	opened := *r
 	opened.prefix = prefix
@@ -113,7 +113,7 @@ func (s *Set) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range s.open {
-		r.objects.Close()
+		r.close()
 	}
 	s.open = nil
 	s.private.Close()
@@ -149,13 +149,16 @@ func (s *Set) load(dirs gitdir.Dirs, stamp gitdir.Stamp) (*Repo, error) {
 	}
 	own := vault.For(s.data, dirs.Objects(), object.Format(facts.Objects))
 	vaulted := own.Exists()
+	native := catfile.NewPool(runner, idleLifetime)
+	objects := native
 	if vaulted {
 		runner = runner.Borrowing(own.Dir())
+		objects = catfile.NewPool(runner, idleLifetime)
 	}
 	s.serial++
 	return &Repo{
 		set: s, vault: own, vaulted: vaulted,
 		dirs: dirs, facts: facts, stamp: stamp, private: private, clone: s.Clones.At(dirs, facts),
-		git: runner, objects: catfile.NewPool(runner, idleLifetime), caches: &s.caches, serial: s.serial,
+		git: runner, objects: objects, native: native, caches: &s.caches, serial: s.serial,
 	}, nil
 }

@@ -42,14 +42,16 @@ comment or a review may be cut to any start that is unique.`,
 	flags.String("base", "", "compare with exactly this `REV` (default: the merge base with the default branch)")
 	flags.String("head", "", "review this `REV`, or a pull request by its URL or #N (default: the current branch)")
 	flags.Bool("browse", false, "audit the head without comparing")
+	flags.Bool("uncommitted", false, "review the working tree, against the current commit unless --base names another")
 	flags.String("author", "", "act as `NAME` (default: user.name in your global git settings)")
 	_ = root.MarkPersistentFlagDirname("repo") // fails only for a flag that does not exist
 	root.MarkFlagsMutuallyExclusive("base", "browse")
+	root.MarkFlagsMutuallyExclusive("head", "uncommitted")
 	cli.JSONFlag(root)
 	root.AddCommand(
-		comment(), reply(), resolve(), reopen(), flag(), edit(), retract(), viewed(), summary(), submit(), post(), discard(), move(),
-		runs(), uncite(), attach(), detach(), fetch(), export(), inbox(),
-		threads(), show(), list(), status(), backup(), restore(), service.Command(server.Setup))
+		inCommit(comment()), reply(), resolve(), reopen(), flag(), edit(), retract(), inCommit(viewed()), summary(), submit(), post(),
+		discard(), move(), runs(), uncite(), attach(), detach(), fetch(), export(), inbox(), since(), rounds(), commits(),
+		inCommit(threads()), show(), list(), status(), backup(), restore(), service.Command(server.Setup))
 	return root
 }
 
@@ -91,10 +93,15 @@ func (c *call) subject() (api.Subject, error) {
 	if err != nil {
 		return api.Subject{}, err
 	}
-	subject, err := api.GitOpen.Call(c.ctx, c.client,
-		api.OpenParams{Repo: repo, Base: c.option("base"), Head: c.option("head"), Browse: c.option("browse") == "true"})
+	subject, err := api.GitOpen.Call(c.ctx, c.client, api.OpenParams{
+		Repo: repo, Base: c.option("base"), Head: c.option("head"),
+		Browse: c.option("browse") == "true", Uncommitted: c.option("uncommitted") == "true",
+	})
 	if subject.Notice != "" {
 		c.note(subject.Notice)
+	}
+	if err == nil {
+		subject.Part, err = c.part(subject)
 	}
 	return subject, err
 }

@@ -11,7 +11,8 @@ import (
 // ChangeKey names a change in a way that outlasts amending and rebasing, or is empty if nothing does. The subject's
 // head must be labelled with its branch rather than with HEAD.
 func ChangeKey(s api.Subject) string {
-	label := strings.TrimPrefix(strings.TrimPrefix(s.Head.Label, "refs/"), "heads/")
+	label, _ := s.Head.Uncommitted() // work on a branch becomes that branch's next commit
+	label = strings.TrimPrefix(strings.TrimPrefix(label, "refs/"), "heads/")
 	switch {
 	case label == "HEAD" || label == "@" || strings.ContainsAny(label, "~^:") || strings.Contains(label, "@{"):
 		return ""

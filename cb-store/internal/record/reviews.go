@@ -119,7 +119,8 @@ func (tx Tx) Prune(review string) {
 	tx.Exec(`DELETE FROM reviews WHERE id = ?1 AND status = 'draft' AND summary = '' AND verdict = ''
 		AND NOT EXISTS (SELECT 1 FROM entries WHERE review = ?1) AND NOT EXISTS (SELECT 1 FROM threads WHERE review = ?1)
 		AND NOT EXISTS (SELECT 1 FROM citations WHERE review = ?1)
-		AND NOT EXISTS (SELECT 1 FROM unsent WHERE review = ?1) AND NOT EXISTS (SELECT 1 FROM marks WHERE review = ?1)`, review)
+		AND NOT EXISTS (SELECT 1 FROM unsent WHERE review = ?1) AND NOT EXISTS (SELECT 1 FROM marks WHERE review = ?1)
+		AND NOT EXISTS (SELECT 1 FROM part_marks WHERE review = ?1)`, review)
 }
 
 // Absorb hands everything that hangs from one draft to another, and deletes the first. Where both have marked a file,
@@ -128,7 +129,9 @@ func (tx Tx) Absorb(from, into string) {
 	for _, table := range []string{"threads", "entries", "unsent", "moves"} {
 		tx.Exec(`UPDATE `+table+` SET review = ? WHERE review = ?`, into, from)
 	}
-	tx.Exec(`UPDATE OR REPLACE marks SET review = ? WHERE review = ?`, into, from)
+	for _, table := range []string{"marks", "part_marks"} {
+		tx.Exec(`UPDATE OR REPLACE `+table+` SET review = ? WHERE review = ?`, into, from)
+	}
 	tx.Exec(`UPDATE OR IGNORE citations SET review = ? WHERE review = ?`, into, from) // a run that both cite is kept once
 	if len(tx.Resume(into).Tabs) == 0 {
 		tx.PutResume(into, tx.Resume(from))

@@ -75,7 +75,19 @@ func ThreadRow(t api.Thread) []string {
 
 func remarks(t api.Thread) string {
 	return join(string(t.State), string(t.Flag), only(t.Side == api.SideBase, "at the base"),
-		only(t.Placement == api.Outdated, "outdated"), only(t.Pending, "pending"), only(t.NeedsReply, "needs your reply"))
+		history(t), only(t.Pending, "pending"), only(t.NeedsReply, "needs your reply"))
+}
+
+func history(t api.Thread) string {
+	switch {
+	case t.Elsewhere:
+		return "not in this commit"
+	case t.Earlier != nil && t.Earlier.Changed:
+		return "changed since its round"
+	case t.Earlier != nil:
+		return "unchanged since its round"
+	}
+	return only(t.Placement == api.Outdated, "outdated")
 }
 
 func only(holds bool, s string) string {

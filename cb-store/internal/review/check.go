@@ -45,7 +45,12 @@ func checkSubject(s api.Subject) error {
 	if !filepath.IsAbs(string(s.Repo.Location)) {
 		return invalid("the subject needs its repository's absolute path; pass what git.open returns")
 	}
-	for _, side := range []api.Revision{s.Base, s.Head} {
+	if err := checkChoice("kind of part", s.Part.Kind, []api.PartKind{api.PartSince, api.PartCommit}); err != nil {
+		return err
+	} else if s.Part.Kind == api.PartSince && s.Part.Head.Commit != s.Head.Commit {
+		return invalid("the part since a review must end at the subject's head")
+	}
+	for _, side := range []api.Revision{s.Base, s.Head, s.Shown().Base, s.Shown().Head} {
 		if n := len(side.Commit); n != 40 && n != 64 || strings.Trim(side.Commit, "0123456789abcdef") != "" {
 			return invalid("%.80q is not a full commit id; pass what git.open returns", side.Commit)
 		}

@@ -19,7 +19,7 @@ func (s *Service) Viewed(ctx context.Context, p api.ViewedParams) (api.Written, 
 	if len(p.Paths) == 0 {
 		return api.Written{}, invalid("no file is named; give a path")
 	}
-	changes, err := s.git.Changes(ctx, p.Subject.Range(), p.Paths)
+	changes, err := s.git.Changes(ctx, p.Subject.Shown().Range(), p.Paths)
 	if err != nil {
 		return api.Written{}, err
 	}
@@ -29,16 +29,35 @@ func (s *Service) Viewed(ctx context.Context, p api.ViewedParams) (api.Written, 
 		if !ok {
 			return api.Written{}, wire.Errorf(wire.NotFound, "there is no file %s at the base or the head; check the path", path.Quoted())
 		}
-		marks = append(marks, fold.Mark{
-			Path: c.Path, Viewed: p.Viewed, Sides: fold.SidesOf(c), Base: p.Subject.Base.Commit, Head: p.Subject.Head.Commit,
-		})
+		marks = append(marks, markOf(p.Subject, c, p.Viewed))
+	}
+	var carried []api.Carried
+	if !p.Viewed {
+		state, err := s.State(ctx, api.WatchParams{Subject: p.Subject.Whole()})
+		if carried = state.Carried; err != nil {
+			return api.Written{}, err
+		}
 	}
 	what := api.ViewedParams{Paths: p.Paths, Viewed: p.Viewed}
-	return write(ctx, s, p.Write, "viewed", what, func(e *edit) error { return e.mark(marks, p.Viewed) })
+	whole := changes
+	if p.Subject.Part.Kind != "" {
+		if whole, err = s.git.Changes(ctx, p.Subject.Range(), p.Paths); err != nil {
+			return api.Written{}, err
+		}
+	}
+	return write(ctx, s, p.Write, "viewed", what, func(e *edit) (err error) {
+		finished := marks
+		if p.Subject.Part.Kind != "" {
+			if finished, err = e.markPart(marks, whole, p.Viewed); err != nil {
+				return err
+			}
+		}
+		return e.mark(finished, p.Viewed, carried)
+	})
 }
 
 // mark records that a file is not viewed only where that has to override another round.
-func (e *edit) mark(marks []fold.Mark, viewed bool) error {
+func (e *edit) mark(marks []fold.Mark, viewed bool, carried []api.Carried) error {
 	if !viewed && e.self == nil {
 		return errNeedsIdentity
 	}
@@ -48,6 +67,9 @@ func (e *edit) mark(marks []fold.Mark, viewed bool) error {
 	}
 	e.touch(draft.ID)
 	inherited := map[api.Path]bool{}
+	for _, file := range carried { // its mark may be under another name
+		inherited[file.Path] = true
+	}
 	if !viewed {
 		others := slices.DeleteFunc(lenders(e.Tx, e.Subject, e.self.key, e.self.roots), func(id string) bool { return id == draft.ID })
 		for _, m := range e.Marks(others...) {
@@ -76,6 +98,10 @@ func (s *Service) Summary(ctx context.Context, p api.SummaryParams) (api.Written
 
 // Submit implements api.StoreSubmit.
 func (s *Service) Submit(ctx context.Context, p api.SummaryParams) (api.Written, error) {
+	earlier, err := s.otherRounds(ctx, p.Subject)
+	if err != nil {
+		return api.Written{}, err
+	}
 	return s.conclude(ctx, "submit", p, func(e *edit, draft record.Review) error {
 		if err := e.fresh(touchedContent, "the draft"); err != nil {
 			return err
@@ -89,6 +115,9 @@ func (s *Service) Submit(ctx context.Context, p api.SummaryParams) (api.Written,
 		}
 		draft.Status, draft.Submitted, draft.Author = api.ReviewSubmitted, e.now, e.Author
 		e.PutReview(draft)
+		for _, round := range earlier {
+			e.AdoptLoose(round.Review, draft.ID)
+		}
 		e.PostDraft(draft.ID, e.now)
 		e.touch(draft.ID, touchedContent, touchedSummary, touchedVerdict)
 		if counts.Unsent == 0 {

@@ -83,12 +83,15 @@ func (s *Service) placeFor(ctx context.Context, subject api.Subject, a api.Ancho
 				place = record.Thread{}
 			}
 		})
-		if err != nil || place.ID != "" && place.Anchor() == a {
+		if err != nil || place.ID != "" && (place.Anchor() == a || subject.Part.Kind != "") {
 			return place, err
 		}
 	}
 	if len(keys) > 0 && a.Line == 0 {
 		a = api.Anchor{Path: a.Path}
+	}
+	if subject.Part.Kind != "" {
+		return s.locateInPart(ctx, subject, a)
 	}
 	return s.locate(ctx, subject, a)
 }

@@ -95,8 +95,8 @@ func (s *Service) plan(ctx context.Context, from string, to api.Subject) (p plan
 		}
 	}
 	p.result.Exact, p.result.Moved, p.result.Outdated = counts[api.Exact], counts[api.Moved], counts[api.Outdated]
-	viewed, stale, err := s.coverage(ctx, to, marks)
-	if p.result.Viewed, p.result.Stale = len(viewed), len(stale); err == nil {
+	c, err := s.covered(ctx, to, marks)
+	if p.result.Viewed, p.result.Stale = len(c.viewed), len(c.stale); err == nil {
 		p.resume, err = s.followTabs(ctx, api.Subject{Repo: to.Repo, Base: p.draft.Base, Head: p.draft.Head}, to, p.resume)
 	}
 	return p, err

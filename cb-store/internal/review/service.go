@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"code-browser/cb-store/internal/cache"
 	"code-browser/cb-store/internal/database"
 	"code-browser/cb-store/internal/record"
 	"code-browser/cb-store/internal/source"
@@ -20,13 +21,17 @@ type Service struct {
 	user  func() string
 	now   func() time.Time
 
+	sightings cache.Cache[sightingKey, sighting]
+
 	mu      sync.Mutex
 	changed chan struct{} // closed, and replaced, at each change
 }
 
 // New returns a service for the user whose name the function gives.
 func New(store *database.Store, git *source.Git, user func() string) *Service {
-	return &Service{store: store, git: git, user: user, now: time.Now, changed: make(chan struct{})}
+	s := &Service{store: store, git: git, user: user, now: time.Now, changed: make(chan struct{})}
+	s.sightings.Capacity = sightingsKept
+	return s
 }
 
 // Changed returns a channel that is closed at the next change.

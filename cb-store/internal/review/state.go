@@ -15,25 +15,34 @@ func (s *Service) State(ctx context.Context, p api.WatchParams) (state api.Revie
 	if err := checkSubject(p.Subject); err != nil {
 		return state, err
 	}
-	key, err := s.changeKey(ctx, p.Subject)
+	l, err := s.lineageOf(ctx, p.Subject)
 	if err != nil {
 		return state, err
 	}
-	roots, err := s.rootsOfChange(ctx, p.Subject, key)
+	rounds, err := s.rounds(ctx, p.Subject, l)
 	if err != nil {
 		return state, err
 	}
 	me := s.author(p.Author)
 	var marks []fold.Mark
+	var strays map[string]stray
 	if err := s.read(func(tx record.Tx) {
-		state = api.ReviewState{Rev: tx.Rev(), Me: me}
+		state = api.ReviewState{Rev: tx.Rev(), Me: me, Rounds: rounds}
 		addReviews(tx, p.Subject, &state)
-		addOtherDrafts(tx, p.Subject, tx.Rounds(key, roots, maxRounds), &state)
-		marks = tx.Marks(lenders(tx, p.Subject, key, roots)...)
+		strays = addEarlier(tx, p.Subject, &state)
+		addOtherDrafts(tx, p.Subject, tx.Rounds(l.key, l.roots, maxRounds), &state)
+		marks = tx.Marks(lenders(tx, p.Subject, l.key, l.roots)...)
 	}); err != nil {
 		return state, err
 	}
-	if state.Viewed, state.Stale, err = s.coverage(ctx, p.Subject, marks); err != nil {
+	if last, found := fold.LastRound(rounds, me, p.Subject.Head.Commit); found && last.Head.Commit != p.Subject.Head.Commit {
+		state.LastRound = &last
+	}
+	c, err := s.covered(ctx, p.Subject, marks)
+	if state.Viewed, state.Stale, state.Carried = c.viewed, c.stale, c.carried; err == nil && p.Subject.Part.Kind != "" {
+		err = s.coverPart(ctx, p.Subject, l, &state)
+	}
+	if err = cmp.Or(err, s.placeStrays(ctx, p.Subject, strays, &state)); err != nil {
 		return state, err
 	}
 	state.Store, err = s.Health()
@@ -71,14 +80,10 @@ func addReviews(tx record.Tx, subject api.Subject, state *api.ReviewState) {
 		}
 		for _, t := range tx.Answered(r.ID) {
 			if !here[t.Review] {
-				t.Placement = api.Outdated
 				state.Threads = append(state.Threads, shown(t, tx.Review(t.Review).Status, tx.Entries(t.ID), state.Me))
 			}
 		}
 	}
-	slices.SortStableFunc(state.Threads, func(a, b api.Thread) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
-	})
 }
 
 func shown(t record.Thread, status api.ReviewStatus, entries []fold.Entry, me string) api.Thread {
@@ -128,28 +133,4 @@ func lenders(tx record.Tx, subject api.Subject, key string, roots []string) (ids
 		}
 	}
 	return ids
-}
-
-// coverage asks git only about files that have no mark that was made on this very subject.
-func (s *Service) coverage(ctx context.Context, subject api.Subject, marks []fold.Mark) (viewed, stale []api.Path, err error) {
-	now := map[api.Path]fold.Sides{}
-	for _, m := range marks {
-		if m.Base == subject.Base.Commit && m.Head == subject.Head.Commit {
-			now[m.Path] = m.Sides
-		}
-	}
-	var unknown []api.Path
-	for _, m := range marks {
-		if _, known := now[m.Path]; !known {
-			unknown = append(unknown, m.Path)
-		}
-	}
-	changes, err := s.git.Changes(ctx, subject.Range(), unknown)
-	for path, c := range changes {
-		if c.Path == path {
-			now[path] = fold.SidesOf(c)
-		}
-	}
-	viewed, stale = fold.Coverage(marks, now)
-	return viewed, stale, err
 }

@@ -130,7 +130,14 @@ func (s *Service) Retract(ctx context.Context, p api.RetractParams) (api.Written
 
 // Post implements api.StorePost.
 func (s *Service) Post(ctx context.Context, w api.Write) (api.Written, error) {
+	earlier, err := s.otherRounds(ctx, w.Subject)
+	if err != nil {
+		return api.Written{}, err
+	}
 	return write(ctx, s, w, "post", wire.None{}, func(e *edit) error {
+		for _, round := range earlier {
+			e.PostLoose(round.Review, e.now)
+		}
 		for _, r := range e.ReviewsOf(e.Subject) {
 			e.PostLoose(r.ID, e.now)
 		}

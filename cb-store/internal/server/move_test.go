@@ -119,7 +119,7 @@ func TestMovingOntoADraftLosesNeither(t *testing.T) {
 	w.look()
 	move := api.MoveParams{Write: w.write(), From: from}
 	w.is(fmt.Sprint(call(w, api.StoreMove, move)), call(w, api.StoreMove, move))
-	w.is("a.txt:1 exact: old\na.txt:2 exact: new\na.txt:3 exact: late\nsame.txt:0 outdated: round one afterthought", w.threads())
+	w.is("a.txt:1 exact: old\na.txt:2 exact: new\na.txt:3 exact: late\nsame.txt:1 exact: round one afterthought", w.threads())
 	w.is("before\n\nafter [a.txt b.txt] [[draft submitted]]", w.look().Draft.Summary, w.look().Viewed, w.timelines())
 	refused(old, api.StoreSubmit, old.approving(), wire.Conflict, "changed by another")
 }

@@ -27,6 +27,8 @@ func snapshot(windows ...*window) []byte {
 	for _, w := range windows {
 		state := w.look()
 		state.Store = api.StoreHealth{Condition: state.Store.Condition}
+		// Each is listed with its own round too, which is all that the first samples know of.
+		state.Threads = slices.DeleteFunc(state.Threads, func(t api.Thread) bool { return t.Earlier != nil })
 		all = append(all, state, call(w, api.StoreResume, w.subject))
 	}
 	w := windows[0]
@@ -67,6 +69,8 @@ func writeSample(world *world) {
 	call(second, api.StoreSaveResume, api.ResumeParams{Subject: second.subject, Resume: api.Resume{Tabs: []api.Tab{{Path: "a.txt", Side: api.SideHead, Line: 3, Column: 2}}}})
 	call(second, api.StoreAttach, api.AttachParams{Subject: second.subject, Address: "http://127.0.0.1:1/acme/shop/pull/7"})
 	third.comment("b\xe4.txt", 0, "on a file")
+	steps, _ := third.steps()
+	third.in(steps[1].Part()).view(true, "a.txt")
 	audit.comment("same.txt", 1, "discarded")
 	call(audit, api.StoreDiscard, audit.write())
 

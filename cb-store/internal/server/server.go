@@ -28,6 +28,10 @@ func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 	api.StoreWaiting.Handle(server, each(s.Waiting))
 	api.StoreCitation.Handle(server, s.Citation)
 	api.StoreResume.Handle(server, s.Resume)
+	api.StoreLastReview.Handle(server, s.LastReview)
+	api.StoreSteps.Handle(server, func(ctx context.Context, subject api.Subject, send func(api.StepProgress) error) (wire.None, error) {
+		return wire.None{}, s.Steps(ctx, subject, send)
+	})
 
 	api.StoreComment.Handle(server, s.Comment)
 	api.StoreReply.Handle(server, s.Reply)

@@ -8,21 +8,33 @@ import (
 	"code-browser/lib/api"
 )
 
-// keepTimeout bounds a call that nobody waits for.
-const keepTimeout = time.Minute
+const (
+	// keepTimeout bounds a call that nobody waits for.
+	keepTimeout = 5 * time.Minute
+	// keepPatience is how long the first save on a subject waits, so that a force-push that follows it finds the
+	// commits safe.
+	keepPatience = 2 * time.Second
+)
 
-// Keep asks that a subject's commits outlive their branches, if it is in one of the cache's clones. It returns at
-// once, so that it can neither slow a save nor fail one. The next save asks again.
+// Keep asks that a subject's commits outlive their branches. It cannot fail a save: the next save asks again.
 func (g *Git) Keep(subject api.Subject) {
-	if subject.Repo.URL == "" {
+	if subject.Repo.Location == "" {
 		return
 	}
+	pair, done := subject.Range(), make(chan struct{})
 	go func() {
+		defer close(done)
 		ctx, cancel := context.WithTimeout(context.Background(), keepTimeout)
 		defer cancel()
-		params := api.GitKeepParams{Repo: subject.Repo.Location, Commits: []string{subject.Base.Commit, subject.Head.Commit}}
-		if _, err := api.GitKeep.Call(ctx, g.client, params); err != nil {
-			slog.Warn("cannot keep a review's commits", "url", subject.Repo.URL, "error", err)
+		if _, err := api.GitHold.Call(ctx, g.client, pair); err != nil {
+			slog.Warn("cannot keep a review's commits", "repository", subject.Repo.Name, "error", err)
 		}
 	}()
+	if _, asked := g.kept.Get(pair); !asked {
+		g.kept.Put(pair, true, 1)
+		select {
+		case <-done:
+		case <-time.After(keepPatience):
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"code-browser/cb-store/internal/anchor"
+	"code-browser/cb-store/internal/cache"
 	"code-browser/lib/api"
 	"code-browser/lib/text"
 	"code-browser/lib/wire"
@@ -25,26 +26,30 @@ const (
 // Git is a client of cb-git. It is safe for concurrent use.
 type Git struct {
 	client *wire.Client
-	files  cache[api.FileParams, api.File]
-	texts  cache[string, *Text]
+	files  cache.Cache[api.FileParams, api.File]
+	texts  cache.Cache[string, *Text]
+
+	kept, ancestry cache.Cache[api.RangeParams, bool]
+	differences    cache.Cache[[2]api.RangeParams, *Difference]
 }
 
 // New returns a Git that calls through client.
 func New(client *wire.Client) *Git {
 	g := &Git{client: client}
-	g.files.capacity, g.texts.capacity = filesKept, textKept
+	g.files.Capacity, g.texts.Capacity = filesKept, textKept
+	g.kept.Capacity, g.ancestry.Capacity, g.differences.Capacity = filesKept, filesKept, filesKept
 	return g
 }
 
 // File describes a path between two commits, which must be given by their full ids.
 func (g *Git) File(ctx context.Context, r api.RangeParams, path api.Path) (api.File, error) {
 	params := api.FileParams{RangeParams: r, Path: path}
-	if file, ok := g.files.get(params); ok {
+	if file, ok := g.files.Get(params); ok {
 		return file, nil
 	}
 	file, err := api.GitFile.Call(ctx, g.client, params)
 	if err == nil {
-		g.files.put(params, file, 1)
+		g.files.Put(params, file, 1)
 	}
 	return file, err
 }
@@ -54,7 +59,7 @@ func (g *Git) Changes(ctx context.Context, r api.RangeParams, paths []api.Path) 
 	found := map[api.Path]api.Change{}
 	unknown := map[api.Path]bool{}
 	for _, path := range paths {
-		if file, ok := g.files.get(api.FileParams{RangeParams: r, Path: path}); ok {
+		if file, ok := g.files.Get(api.FileParams{RangeParams: r, Path: path}); ok {
 			found[path] = file.Change
 		} else {
 			unknown[path] = true
@@ -117,7 +122,7 @@ var ErrBinary = errors.New("the file is binary")
 
 // Text reads a blob.
 func (g *Git) Text(ctx context.Context, repo api.Path, blob string) (*Text, error) {
-	if t, ok := g.texts.get(blob); ok {
+	if t, ok := g.texts.Get(blob); ok {
 		return t, nil
 	}
 	content, _, err := api.GitBlob.Collect(ctx, g.client, api.BlobParams{Repo: repo, Blob: blob}, 0)
@@ -130,7 +135,7 @@ func (g *Git) Text(ctx context.Context, repo api.Path, blob string) (*Text, erro
 	}
 	lines := text.Split(decoded)
 	t := &Text{lines, anchor.Index(lines)}
-	g.texts.put(blob, t, len(decoded)+lineCost*lines.Len())
+	g.texts.Put(blob, t, len(decoded)+lineCost*lines.Len())
 	return t, nil
 }
 
@@ -151,11 +156,11 @@ func (g *Git) Browse(ctx context.Context, repo api.Path, rev string) (api.Subjec
 
 // Holds reports whether a repository has a commit.
 func (g *Git) Holds(ctx context.Context, repo api.Path, commit string) (bool, error) {
-	_, err := g.Browse(ctx, repo, commit)
+	has, err := api.GitHas.Call(ctx, g.client, api.RevParams{Repo: repo, Rev: commit})
 	if Gone(err) {
 		return false, nil
 	}
-	return err == nil, err
+	return has, err
 }
 
 // Gone reports whether an error says that something is not in the repository, rather than that nobody could look.
