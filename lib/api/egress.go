@@ -84,6 +84,8 @@ type EgressEvent struct {
 	// Needs is the rule that would allow it. Private is set if that rule, or the one that did, is a private exception.
 	Needs   string `json:"needs,omitempty"`
 	Private bool   `json:"private,omitempty"`
+	// Wider is the *.PARENT rule that would allow it too. There is none for a private host, or under a public suffix.
+	Wider string `json:"wider,omitempty"`
 	// Bytes counts what was relayed both ways, and Sent the client's share. A request's headers are not counted.
 	Bytes int64 `json:"bytes"`
 	Sent  int64 `json:"sent"`

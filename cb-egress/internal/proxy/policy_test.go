@@ -221,6 +221,19 @@ func TestADoorThatLearnsAllowsToAllThePublicHostsThatItReached(t *testing.T) {
 	ask("a.test").reply(403, "allow-list")
 }
 
+func TestARefusalOffersNoWildcardOverAPublicSuffix(t *testing.T) {
+	r := newRig(t)
+	for target, want := range map[string]string{
+		"a.cdn.app.test:443": "*.cdn.app.test", "a.app.test:22": "*.app.test:22", "app.test:443": "", "test:443": "",
+		"example.co.uk:443": "", "example.github.io:443": "", "10.0.0.1:443": "",
+	} {
+		r.send(connect(target)).reply(403, "")
+		if got := r.event(api.EgressConnect).Wider; got != want {
+			t.Errorf("%s: got %q", target, got)
+		}
+	}
+}
+
 func TestTheToken(t *testing.T) {
 	r := newRig(t, func(_ *Options, d *Door) { d.Token = "sesame" }).allow("app.test")
 	r.send(connect("app.test:443")).reply(407, "token")

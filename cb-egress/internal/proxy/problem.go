@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/publicsuffix"
+
 	"code-browser/cb-egress/internal/dial"
 	"code-browser/lib/api"
 	"code-browser/lib/egress"
@@ -93,6 +95,19 @@ func (p problem) mark(event *api.EgressEvent) {
 	if event.Error = p.failure; p.refused.Verdict != "" {
 		event.Verdict, event.Reason, event.Needs, event.Private = p.refused.Verdict, p.refused.Reason, p.refused.Needs, p.refused.Private
 	}
+	if event.Needs != "" && !event.Private {
+		event.Wider = wider(egress.Target{Host: event.Host, Port: event.Port})
+	}
+}
+
+// wider returns the rule for all of a host's siblings, unless strangers can register those, as under co.uk or github.io.
+func wider(target egress.Target) string {
+	if site, err := publicsuffix.EffectiveTLDPlusOne(target.Host); err != nil || site == target.Host {
+		return ""
+	}
+	rule := egress.RuleFor(target)
+	_, rule.Host, rule.Below = strings.Cut(rule.Host, ".")
+	return rule.String()
 }
 
 // refuse turns away a request that never became a session.
