@@ -79,6 +79,16 @@ const (
 	Panel          ID = "review-panel"
 	Restore        ID = "restore-backup"
 
+	Run          ID = "run"
+	Rerun        ID = "run-again"
+	StopRun      ID = "stop-run"
+	CiteRun      ID = "cite-run"
+	Sandbox      ID = "sandbox"
+	Network      ID = "network"
+	AllowHost    ID = "allow-host"
+	StartSandbox ID = "start-sandbox"
+	StopSandbox  ID = "stop-sandbox"
+
 	Select      ID = "select"
 	Copy        ID = "copy"
 	CopyAddress ID = "copy-address"
@@ -179,6 +189,17 @@ var Table = []Group{
 		{Omnibar, ":", "addresses and commands"},
 		{Back, "ctrl-o|H|alt-left", "back"},
 		{Forward, "L|alt-right", "forward"},
+	}},
+	{"Sandbox", []Command{
+		{Run, "!", "run a command in the sandbox"},
+		{Rerun, ".", "run it again"},
+		{StopRun, "g k", "stop the run"},
+		{Sandbox, "g x", "the sandbox and its runs"},
+		{Network, "g N", "the hosts that it asked for"},
+		{CiteRun, "", "cite the run in the draft"},
+		{AllowHost, "", "allow a host"},
+		{StartSandbox, "", "start the sandbox"},
+		{StopSandbox, "", "stop the sandbox"},
 	}},
 	{"Copy", []Command{
 		{Select, "v|V", "select lines"},

@@ -17,6 +17,7 @@ import (
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/prefs"
 	"code-browser/cb-view/internal/review"
+	"code-browser/cb-view/internal/sandbox"
 	"code-browser/cb-view/internal/terminal"
 	"code-browser/cb-view/internal/window"
 	"code-browser/cb-view/internal/workspace"
@@ -40,6 +41,7 @@ type app struct {
 	space   *workspace.Workspace
 	desk    *review.Desk
 	prefs   *prefs.Prefs
+	boxes   *sandbox.Keeper
 	window  *window.Window
 	term    *terminal.Terminal
 	frame   canvas.Frame
@@ -70,8 +72,10 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request, sent io.R
 	a.space = workspace.New(a.session.Client(), a.run)
 	a.prefs = prefs.New(p.Config, a.run, a.space)
 	a.open(req, sent)
-	a.desk = review.New(a.session.Client(), &wire.Client{Dial: p.Dial}, a.run, a.space)
-	a.window = window.New(a, a.session.Client(), a.run, a.space, a.desk, a.prefs)
+	quiet := &wire.Client{Dial: p.Dial}
+	a.desk = review.New(a.session.Client(), quiet, a.run, a.space)
+	a.boxes = sandbox.New(a.session.Client(), quiet, a.run, a.space, a.prefs)
+	a.window = window.New(a, a.session.Client(), a.run, a.space, a.desk, a.prefs, a.boxes)
 
 	ctx, a.close = context.WithCancel(ctx)
 	defer a.close()
@@ -218,6 +222,7 @@ func (a *app) followUp() {
 	a.space.Drawn()
 	a.desk.Drawn()
 	a.prefs.Drawn()
+	a.boxes.Drawn()
 	title := "no repository"
 	if a.space.IsOpen() {
 		title = a.space.Subject.Repo.Address() + " " + a.space.Subject.Head.Label

@@ -19,7 +19,7 @@ import (
 // drawHeader says what is being compared and how large the change is.
 func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
 	r.Fill(" ", t.Bar)
-	r = r.Sub(1, 0, r.W-2, 1)
+	r = w.drawBadge(r.Sub(1, 0, r.W-2, 1), t)
 	subject, files := w.space.Subject, w.space.Files()
 
 	var facts []canvas.Span
@@ -177,6 +177,8 @@ type hint struct {
 func (w *Window) hints() []hint {
 	pane := w.space.Tab().Pane
 	switch {
+	case w.focus == onPanel && w.panelTab().id != command.Panel:
+		return []hint{{command.Activate, "choose"}, {command.Close, "close"}, {command.Run, "run"}, {command.Rerun, "again"}}
 	case w.focus == onPanel:
 		return []hint{{command.Activate, "open"}, {command.Close, "code"}, {command.Reply, "reply"}, {command.Resolve, "resolve"}}
 	case w.focus == onSidebar && w.focused() != w.files:
@@ -186,6 +188,8 @@ func (w *Window) hints() []hint {
 			{command.Activate, "open"}, {command.Close, "code"}, {command.ChangedOnly, "changed only"}, {command.Symbols, "symbols"},
 			{command.Outline, "outline"}, {command.NewTab, "new tab"},
 		}
+	case w.runPage() != nil:
+		return runHints(w.runPage())
 	case pane == nil:
 		return nil
 	case pane.Selecting():
@@ -206,7 +210,7 @@ func (w *Window) hints() []hint {
 	return []hint{
 		{command.NextChange, "next"}, {command.Removed, removed}, {command.Comment, "comment"}, {command.Viewed, "viewed"},
 		{command.Focus, "files"}, {command.Symbols, "symbols"},
-		{command.Fold, "fold"}, {command.Split, "side by side"}, {command.Omnibar, "commands"},
+		{command.Fold, "fold"}, {command.Run, "run"}, {command.Split, "side by side"}, {command.Omnibar, "commands"},
 	}
 }
 

@@ -15,7 +15,7 @@ func (w *Window) do(call command.Call) {
 	if w.offer(w.focused(), call) || w.doAnywhere(call) || w.welcome != nil || !w.space.IsOpen() {
 		return
 	}
-	if w.doOption(call.ID) || w.doNavigation(call) || w.doFind(call) || w.doLayout(call) || w.doReview(call) || w.doThread(call.ID) {
+	if w.doSandbox(call.ID) || w.doOption(call.ID) || w.doNavigation(call) || w.doFind(call) || w.doLayout(call) || w.doReview(call) || w.doThread(call.ID) {
 		return
 	}
 	if pane := w.space.Tab().Pane; pane != nil && w.focus != onCode && w.offer(pane, call) {
@@ -70,6 +70,8 @@ func (w *Window) close() {
 		w.find(code.Query{})
 	case w.focus != onCode:
 		w.focus = onCode
+	case w.space.Page() != nil:
+		w.space.Back()
 	case w.space.Options.Find.Text != "":
 		w.find(code.Query{})
 	default:
@@ -103,7 +105,7 @@ func (w *Window) doOption(id command.ID) bool {
 }
 
 func (w *Window) doNavigation(call command.Call) bool {
-	_, current := w.space.Tabs()
+	current := w.space.TabIndex()
 	switch call.ID {
 	case command.NextFile:
 		w.space.StepFile(call.Times(), false)

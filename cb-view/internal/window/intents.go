@@ -67,5 +67,7 @@ func (w *Window) fulfil(asked intent.Intent) {
 		}
 		w.host.Copy(asked.Text)
 		w.space.Say("Copied " + asked.What)
+	default:
+		w.fulfilSandbox(asked)
 	}
 }

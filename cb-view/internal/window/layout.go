@@ -1,7 +1,6 @@
 package window
 
 import (
-	"path"
 	"slices"
 
 	"code-browser/cb-view/internal/canvas"
@@ -102,6 +101,9 @@ func (w *Window) drawPane(p pane, r canvas.Region, t *theme.Theme, at focus) {
 func (w *Window) drawCode(r canvas.Region, t *theme.Theme) {
 	note := "There are no files here"
 	switch tab := w.space.Tab(); {
+	case w.space.Page() != nil:
+		w.drawPane(w.space.Page(), r, t, onCode)
+		return
 	case tab.Pane != nil:
 		w.drawPane(tab.Pane, r, t, onCode)
 		return
@@ -113,43 +115,6 @@ func (w *Window) drawCode(r canvas.Region, t *theme.Theme) {
 		note = "Reading the change…"
 	}
 	r.Centred([]canvas.Span{{Text: note, Style: t.Muted}})
-}
-
-// drawTabs draws the strip of tabs if there are several, and returns its height.
-func (w *Window) drawTabs(r canvas.Region, t *theme.Theme) int {
-	const maxTitle = 28
-	tabs, current := w.space.Tabs()
-	if len(tabs) == 1 {
-		return 0
-	}
-	width := func(i int) int {
-		return min(canvas.Width(canvas.Span{Text: path.Base(string(tabs[i].Path))}), maxTitle) + 4
-	}
-	first, used := current, width(current)
-	for ; first > 0 && used+width(first-1) < r.W; first-- {
-		used += width(first - 1)
-	}
-	for i := first; i < len(tabs) && r.W > 0; i++ {
-		cell, title := r.Sub(0, 0, width(i), 1), canvas.Span{Text: path.Base(string(tabs[i].Path)), Style: t.Muted}
-		if i == current {
-			cell.Fill(" ", t.Chosen)
-			title.Style = canvas.Style{}.Bold()
-		}
-		cell.Sub(1, 0, width(i)-4, 1).FitMiddle(title)
-		cross := width(i) - 2
-		cell.Text(cross, "×", t.Faint)
-		w.zone(cell, func(m input.Mouse) {
-			switch open, _ := w.space.Tabs(); {
-			case i >= len(open): // closed since it was drawn
-			case m.Action == input.MiddleClick || m.Action == input.Click && m.X == cross:
-				w.space.CloseTab(i)
-			case m.Action == input.Click:
-				w.space.SelectTab(i)
-			}
-		})
-		r = r.From(width(i))
-	}
-	return 1
 }
 
 // drawPendingKeys lists the commands that the next key can complete.

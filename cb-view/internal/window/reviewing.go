@@ -66,7 +66,7 @@ func (w *Window) doThread(id command.ID) bool {
 
 // stop returns the id of the comment that a command would act on, or "".
 func (w *Window) stop() string {
-	if w.focus == onPanel {
+	if w.focused() == pane(w.panel) {
 		return w.panel.Stop()
 	}
 	if pane := w.space.Tab().Pane; pane != nil {

@@ -50,7 +50,7 @@ type sidebar struct {
 	width  int        // 0 until the user resizes it
 }
 
-// A sideTab is one of the things that the sidebar can hold.
+// A sideTab is one of the things that the sidebar or the panel can hold.
 type sideTab struct {
 	id    command.ID
 	title string
@@ -134,10 +134,10 @@ func (w *Window) doLayout(call command.Call) bool {
 			side.visibility = hidden
 		}
 	case command.Panel:
-		if w.panelWidth() > 0 {
+		if w.panelWidth() > 0 && w.panelTab().id == command.Panel {
 			w.panelVisibility, w.focus = hidden, onCode
-		} else if w.panelVisibility, w.focus = ifRoomy, onPanel; w.width >= roomyWidth {
-			w.panelVisibility = shown
+		} else {
+			w.showPanel(command.Panel)
 		}
 	case command.Files, command.Symbols, command.Outline, command.Results:
 		w.showTab(call.ID)
@@ -172,27 +172,23 @@ func (w *Window) drawSidebar(r canvas.Region, t *theme.Theme) {
 			w.sidebar.width = max(border.X+m.X+1, minPane)
 		}
 	})
-	heading, current := inside.Row(0), w.sideTab()
-	tabs := w.sideTabs()
-	for width := len(tabs) * len(" Outline "); width > heading.W+3 && tabs[0].id != current.id; width -= len(" Outline ") {
+	w.drawHeadings(inside.Row(0), t, w.sideTabs(), w.sideTab().id, onSidebar, w.showTab)
+	w.feedSidebar()
+	w.drawPane(w.sideTab().pane, inside.Below(1), t, onSidebar)
+}
+
+// drawHeadings draws the titles of a side's tabs, from as far to the left as leaves room for the current one.
+func (w *Window) drawHeadings(heading canvas.Region, t *theme.Theme, tabs []sideTab, current command.ID, side focus, show func(command.ID)) {
+	for width := len(tabs) * len(" Outline "); width > heading.W+3 && tabs[0].id != current; width -= len(" Outline ") {
 		tabs = tabs[1:]
 	}
 	for _, tab := range tabs {
 		style := t.Faint
-		if tab.id == current.id {
-			style = w.headingStyle(t, onSidebar)
+		if tab.id == current {
+			style = w.headingStyle(t, side)
 		}
 		end := heading.Text(1, tab.title, style) + 1
-		w.onClick(heading.Sub(0, 0, end, 1), func() { w.showTab(tab.id) })
+		w.onClick(heading.Sub(0, 0, end, 1), func() { show(tab.id) })
 		heading = heading.From(end)
 	}
-	w.feedSidebar()
-	w.drawPane(current.pane, inside.Below(1), t, onSidebar)
-}
-
-// drawPanel draws the review panel and its border in r.
-func (w *Window) drawPanel(r canvas.Region, t *theme.Theme) {
-	r.Sub(0, 0, 1, r.H).Fill("│", t.Border)
-	r.Text(2, "Review", w.headingStyle(t, onPanel))
-	w.drawPane(w.panel, r.From(1).Below(1), t, onPanel)
 }

@@ -14,6 +14,7 @@ import (
 	"code-browser/cb-view/internal/keymap"
 	"code-browser/cb-view/internal/pane/composer"
 	"code-browser/cb-view/internal/pane/files"
+	"code-browser/cb-view/internal/pane/menu"
 	"code-browser/cb-view/internal/pane/outline"
 	"code-browser/cb-view/internal/pane/panel"
 	"code-browser/cb-view/internal/pane/picker"
@@ -22,6 +23,8 @@ import (
 	"code-browser/cb-view/internal/pane/welcome"
 	"code-browser/cb-view/internal/prefs"
 	"code-browser/cb-view/internal/review"
+	"code-browser/cb-view/internal/runs"
+	"code-browser/cb-view/internal/sandbox"
 	"code-browser/cb-view/internal/theme"
 	"code-browser/cb-view/internal/workspace"
 	"code-browser/lib/api"
@@ -63,6 +66,7 @@ type Window struct {
 	prefs   *prefs.Prefs
 	applied *settings.Settings
 	keys    *keymap.Keymap
+	boxes   *sandbox.Keeper
 
 	files   *files.Pane
 	symbols *symbols.Pane
@@ -72,9 +76,13 @@ type Window struct {
 	dialog  dialog
 	panel   *panel.Pane
 
+	sandboxTab, networkTab *menu.Pane
+	mentions               *runs.Index // nil until a run has been shown
+
 	focus           focus
 	sidebar         sidebar
 	panelVisibility visibility
+	panelShows      command.ID // the one that selects its tab; empty for the review
 
 	width int
 	dock  canvas.Rect // where the composer was drawn
@@ -84,11 +92,15 @@ type Window struct {
 }
 
 // New returns a window on a workspace.
-func New(host Host, client *wire.Client, run *effect.Runner, space *workspace.Workspace, desk *review.Desk, prefs *prefs.Prefs) *Window {
-	return &Window{
+func New(
+	host Host, client *wire.Client, run *effect.Runner, space *workspace.Workspace, desk *review.Desk, prefs *prefs.Prefs, boxes *sandbox.Keeper,
+) *Window {
+	w := &Window{
 		host: host, client: client, run: run, space: space, desk: desk, prefs: prefs, applied: &settings.Settings{},
 		keys: keymap.New(nil), files: files.New(), panel: &panel.Pane{}, symbols: &symbols.Pane{}, outline: &outline.Pane{},
 	}
+	w.boxes, w.sandboxTab, w.networkTab = boxes, &menu.Pane{Write: w.writeSandbox}, &menu.Pane{Write: boxes.WriteNetwork}
+	return w
 }
 
 // Handle takes a key, a paste or a mouse event.
@@ -112,6 +124,8 @@ func (w *Window) Handle(event input.Event) {
 		w.fulfil(w.dialog.Handle(event))
 	case isMouse:
 		w.mouse(m)
+	case key == "ctrl-c" && w.interrupts():
+		w.boxes.Interrupt(w.runPage().Run)
 	case isKey:
 		if call, ok := w.keys.Press(key); ok {
 			w.do(call)
@@ -148,6 +162,7 @@ func (w *Window) Update() {
 		w.shown, w.results = subject, nil
 	}
 	w.desk.Update()
+	w.updateSandbox()
 	w.files.Show(w.space.Files(), w.space.Tab().Path, w.desk.Marks())
 	w.panel.Show(w.desk.State(), w.desk.Cards())
 }
@@ -162,7 +177,9 @@ func (w *Window) focused() pane {
 	case w.focus == onSidebar:
 		return w.sideTab().pane
 	case w.focus == onPanel:
-		return w.panel
+		return w.panelTab().pane
+	case w.space.Page() != nil:
+		return w.space.Page()
 	case w.space.Tab().Pane != nil:
 		return w.space.Tab().Pane
 	}

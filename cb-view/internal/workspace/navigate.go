@@ -28,6 +28,7 @@ type target struct {
 
 // Go shows a place. Without a line, a file opens where it was left, or else on its first change.
 func (w *Workspace) Go(open intent.Open) {
+	w.leavePage()
 	here := w.Tab().Place()
 	if open.Path == "" {
 		open.Path = here.Path
@@ -51,6 +52,7 @@ func (w *Workspace) Go(open intent.Open) {
 // StepFile goes to the first change of the changed file that is some steps on, or some steps back. With toLast it
 // goes to that file's last change.
 func (w *Workspace) StepFile(steps int, toLast bool) {
+	w.leavePage()
 	node := w.files.Step(w.Tab().Path, steps)
 	switch {
 	case !w.Listed():

@@ -82,8 +82,8 @@ func (w *Workspace) showFirst(inHand *api.WholeFile, opening Opening, done func(
 				w.listing = first.listing
 			}
 			// The user may have gone to a file of their own meanwhile.
-			if err == nil && first.doc != nil && w.Tab().Path == "" {
-				w.present(w.Tab(), w.shelf.put(first.doc, how), target{Place: first.start})
+			if err == nil && first.doc != nil && w.fileTab().Path == "" {
+				w.present(w.fileTab(), w.shelf.put(first.doc, how), target{Place: first.start})
 				w.refresh() // the repository's own settings may ask for another reading
 			}
 			done(err)
@@ -129,7 +129,7 @@ func (w *Workspace) begin(r resolved, opening Opening) {
 		listing: listing{files: changeset.New(nil, nil)}, tabs: []*Tab{{}},
 	}
 	if w.IsOpen() && w.Subject.Repo.Location == subject.Repo.Location {
-		next.tabs, next.current = w.tabs, w.current
+		next.tabs, next.current, next.pages = w.tabs, w.current, w.pages
 		for _, tab := range next.tabs {
 			tab.unload()
 		}
@@ -185,7 +185,7 @@ func (w *Workspace) OpenPair(base, head api.Revision, keepPlace bool, done func(
 		Labels:     &[2]string{base.Label, head.Label},
 	}
 	if keepPlace {
-		opening.Start = w.Tab().headPlace()
+		opening.Start = w.fileTab().headPlace()
 	}
 	w.Open(opening, w.orFail(done))
 }
@@ -205,7 +205,7 @@ func (w *Workspace) Following() api.OpenParams { return w.params }
 // Reload resolves the subject's branches again and stays in place.
 func (w *Workspace) Reload() {
 	before := w.Subject.Range()
-	w.Open(Opening{OpenParams: w.params, Start: w.Tab().headPlace()}, w.orFail(func() {
+	w.Open(Opening{OpenParams: w.params, Start: w.fileTab().headPlace()}, w.orFail(func() {
 		if w.Subject.Range() == before {
 			w.Say("Reloaded: nothing has moved")
 		} else {

@@ -48,15 +48,27 @@ func (t *Tab) unload() {
 	t.Pane, t.book = nil, nil
 }
 
-// Tabs returns the tabs and the index of the current one. There is always at least one.
+// Tabs returns the files' tabs and the index of the current one. There is always at least one.
 func (w *Workspace) Tabs() (tabs []*Tab, current int) { return w.tabs, w.current }
 
-// Tab returns the current tab.
-func (w *Workspace) Tab() *Tab { return w.tabs[w.current] }
+// Tab returns the current tab, or an empty one while a page shows.
+func (w *Workspace) Tab() *Tab {
+	if w.page != nil {
+		return &Tab{}
+	}
+	return w.fileTab()
+}
 
-// SelectTab makes a tab the current one. The index goes round at the ends.
+func (w *Workspace) fileTab() *Tab { return w.tabs[w.current] }
+
+// SelectTab makes a file's tab, or after those a page, the current one. The index goes round at the ends.
 func (w *Workspace) SelectTab(index int) {
-	w.current = (index%len(w.tabs) + len(w.tabs)) % len(w.tabs)
+	n := len(w.tabs) + len(w.pages)
+	if index = (index%n + n) % n; index >= len(w.tabs) {
+		w.page = w.pages[index-len(w.tabs)]
+		return
+	}
+	w.current, w.page = index, nil
 	w.refresh()
 }
 
@@ -66,13 +78,18 @@ func (w *Workspace) Restore(places []intent.Place, current int) {
 	for i, place := range places {
 		w.tabs[i] = &Tab{Path: place.Path, pending: target{Place: place}}
 	}
-	w.SelectTab(current)
+	w.current = min(max(current, 0), len(w.tabs)-1)
+	w.refresh()
 }
 
-// CloseTab closes a tab, unless it is the only one.
+// CloseTab closes a tab, unless it is the only one for files.
 func (w *Workspace) CloseTab(index int) {
+	if index >= len(w.tabs) {
+		w.ClosePage(w.pages[index-len(w.tabs)])
+		return
+	}
 	if len(w.tabs) == 1 {
-		w.Say("This is the only tab")
+		w.Say("This is the only tab for files")
 		return
 	}
 	w.shelf.leave(w.tabs[index].Place())
@@ -91,8 +108,12 @@ func (w *Workspace) Remember(place intent.Place) {
 	tab.back, tab.forward = append(tab.back[max(len(tab.back)+1-maxHistory, 0):], place), nil
 }
 
-// Back returns to where the last jump came from.
-func (w *Workspace) Back() { w.retrace(&w.Tab().back, &w.Tab().forward, "Nothing to go back to") }
+// Back returns to where the last jump came from, or from a page to the code.
+func (w *Workspace) Back() {
+	if !w.leavePage() {
+		w.retrace(&w.Tab().back, &w.Tab().forward, "Nothing to go back to")
+	}
+}
 
 // Forward undoes Back.
 func (w *Workspace) Forward() { w.retrace(&w.Tab().forward, &w.Tab().back, "Nothing to go forward to") }

@@ -57,6 +57,8 @@ type session struct {
 
 	tabs    []*Tab
 	current int
+	pages   []Page
+	page    Page // the one that shows, if any
 	touched bool // the user has asked for a place, or done something
 	notes   map[api.Path][]code.Note
 }

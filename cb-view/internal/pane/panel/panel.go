@@ -64,12 +64,17 @@ func (p *Pane) Do(call command.Call) (intent.Intent, bool) {
 	return nil, moved
 }
 
+// Chosen returns what the row under the cursor does.
+func (p *Pane) Chosen() intent.Intent {
+	if len(p.rows) == 0 {
+		return nil
+	}
+	return p.rows[p.list.Cursor].does
+}
+
 // Stop returns the id of the thread that the cursor is on, or "".
 func (p *Pane) Stop() string {
-	if len(p.rows) == 0 {
-		return ""
-	}
-	open, _ := p.rows[p.list.Cursor].does.(intent.Open)
+	open, _ := p.Chosen().(intent.Open)
 	return open.Note
 }
 
@@ -151,6 +156,22 @@ func (p *Pane) review(t *theme.Theme, review api.Review, width int) {
 	for _, line := range markdown.Render(review.Summary, width) {
 		p.add(nil, line.Spans(t)...)
 	}
+	for _, c := range p.state.Citations {
+		if c.Review == review.ID {
+			p.citation(t, c, review.Head.Commit)
+		}
+	}
+}
+
+func (p *Pane) citation(t *theme.Theme, c api.Citation, head string) {
+	spans := []canvas.Span{{Text: c.Run.Outcome(), Style: t.Removed}}
+	if c.Run.ExitCode == 0 {
+		spans[0].Style = t.Added
+	}
+	if c.Run.Commit != head {
+		spans = append(spans, canvas.Span{Text: " at " + phrase.Commit(c.Run.Commit), Style: t.Warning})
+	}
+	p.add(intent.ShowCitation(c.ID), append(spans, canvas.Span{Text: " $ ", Style: t.Muted}, canvas.Span{Text: c.Run.CommandLine()})...)
 }
 
 func (p *Pane) thread(t *theme.Theme, c *card.Card) {

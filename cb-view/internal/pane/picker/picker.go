@@ -80,6 +80,9 @@ func (p *Picker) SetItems(items []Item) {
 	p.list.SetRows(len(items))
 }
 
+// Cursor returns the index of the item that enter would choose.
+func (p *Picker) Cursor() int { return p.list.Cursor }
+
 // Visible returns the range of the items that may be on the screen.
 func (p *Picker) Visible() (start, end int) { return p.list.Top, min(p.list.Top+maxRows, len(p.items)) }
 
