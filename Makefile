@@ -47,10 +47,12 @@ test:
 
 # The tests tagged newgit need repository formats that only a recent git has. Those tagged clients drive the proxy
 # with curl, npm and pip, and ask real package managers for their registries.
+# Those tagged schema hold requests to GitHub's published schema.
 test-full: test
 	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit $(TESTFLAGS) ./cb-git/...
 	python=$$(.ci/tool python3) && npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && gem=$$(.ci/tool gem) && cargo=$$(.ci/tool cargo) && \
 		PATH="$$python:$$npm:$$curl:$$gem:$$cargo:$$PATH" go test -count=1 -tags clients -run '^TestEgress(Carries|Discovers)' $(TESTFLAGS) ./e2e
+	CB_GITHUB_SCHEMA=$$(.ci/github-schema) go test -count=1 -tags schema -run 'GitHubsSchema$$|^TestEachCommentGoes' $(TESTFLAGS) ./e2e
 
 cross:
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(PACKAGES)
@@ -64,9 +66,9 @@ fuzz:
 
 lint:
 	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
-	go vet -tags newgit,clients $(PACKAGES)
-	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,clients $(PACKAGES)
-	shellcheck .ci/run .ci/tool
+	go vet -tags newgit,clients,schema $(PACKAGES)
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,clients,schema $(PACKAGES)
+	shellcheck .ci/run .ci/tool .ci/github-schema
 
 bench: build
 	go run ./e2e/bench -bin '$(BIN)' $(ARGS)

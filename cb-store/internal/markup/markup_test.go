@@ -12,9 +12,10 @@ import (
 func TestSeal(t *testing.T) {
 	for text, want := range map[string]string{
 		"plain `code` <b>":                    "",
-		"```go\nopen":                         "\n````",
+		"```go\nopen":                         "\n```",
 		"~~~\n```":                            "\n~~~",
-		"text\r```\ropen":                     "\n````",
+		"text\r```\ropen":                     "\n```",
+		"````\n```":                           "\n`````",
 		"- item\n  ```\n  ends with its item": "",
 		"<!-- hides":                          "\n-->",
 		"<div><!-- hides":                     "\n\n<!-- -->",

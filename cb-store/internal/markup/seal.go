@@ -14,13 +14,13 @@ func Seal(markdown string) (sealed, fence string) {
 	if !strings.ContainsAny(markdown, "`~<") {
 		return markdown, ""
 	}
-	for i, closer := range []string{"", run('`', markdown, 3), run('~', markdown, 3), "-->", "</pre>", "?>", "]]>"} {
+	for _, closer := range []string{"", "```", "~~~", run('`', markdown, 3), run('~', markdown, 3), "-->", "</pre>", "?>", "]]>"} {
 		sealed = markdown
 		if closer != "" {
 			sealed += "\n" + closer
 		}
 		if html, closed := probe(sealed); closed {
-			if i == 1 || i == 2 {
+			if strings.ContainsAny(closer, "`~") {
 				fence = closer
 			}
 			return sealed + closeTags(html), fence
