@@ -19,6 +19,7 @@ var groups = []struct {
 	{"changed", (*bench).changed},
 	{"reviews", (*bench).reviews},
 	{"structure", (*bench).structure},
+	{"markdown", (*bench).markdown},
 	{"egress", (*bench).egress},
 }
 

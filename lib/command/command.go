@@ -39,6 +39,7 @@ const (
 	Split      ID = "side-by-side"
 	Whitespace ID = "ignore-whitespace"
 	Wrap       ID = "wrap"
+	Render     ID = "render"
 	Blame      ID = "blame"
 	Bytes      ID = "bytes"
 	Theme      ID = "theme"
@@ -170,6 +171,7 @@ var Table = []Group{
 		{Split, "s", "side by side"},
 		{Whitespace, "i", "ignore whitespace"},
 		{Wrap, "W", "wrap long lines"},
+		{Render, "m", "render Markdown"},
 		{Blame, "B", "blame the current line"},
 		{Bytes, "", "the file's undecoded bytes"},
 		{Theme, "", "switch light and dark"},

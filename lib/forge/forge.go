@@ -63,7 +63,9 @@ type Address struct {
 }
 
 // String returns the one spelling of the change's URL.
-func (a Address) String() string { return a.CloneURL() + "/" + a.Segment + "/" + strconv.Itoa(a.Number) }
+func (a Address) String() string {
+	return a.CloneURL() + "/" + a.Segment + "/" + strconv.Itoa(a.Number)
+}
 
 // Tracking returns what the change's head is called among a remote's branches.
 func (a Address) Tracking() string { return a.Refs + "/" + strconv.Itoa(a.Number) }

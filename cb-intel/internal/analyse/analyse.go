@@ -27,6 +27,9 @@ type tools struct {
 
 // Do returns the answer to a job.
 func (a *Analyser) Do(job worker.Job) (codec.Value, error) {
+	if job.Language == "" {
+		return Page(job)
+	}
 	t, err := a.load(job.Language)
 	if err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ import (
 	"code-browser/cb-intel/internal/highlight"
 	"code-browser/cb-intel/internal/impact"
 	"code-browser/cb-intel/internal/navigate"
+	"code-browser/cb-intel/internal/render"
 	"code-browser/cb-intel/internal/structure"
 	"code-browser/cb-intel/internal/survey"
 	"code-browser/cb-intel/internal/worker"
@@ -63,7 +64,8 @@ func target(cmd *cobra.Command) (api.Path, profile.Profile, error) {
 func serve(p profile.Profile, server *wire.Server) (shutdown func(), err error) {
 	debug.SetGCPercent(gcPercent)
 	client := &wire.Client{Dial: p.Dial}
-	structures := structure.New(client, worker.NewPool(runtime.GOMAXPROCS(0), workerCommand), filepath.Join(p.Cache, "structure"))
+	workers := worker.NewPool(runtime.GOMAXPROCS(0), workerCommand)
+	structures := structure.New(client, workers, filepath.Join(p.Cache, "structure"))
 	structures.Register(server)
 	library := survey.New(client, filepath.Join(p.Cache, "index"), p.Config)
 	tools := workshop.New(client, library, structures)
@@ -79,7 +81,9 @@ func serve(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 		_, err := api.GitBlob.Call(ctx, client, params, &blob)
 		return blob.content.Bytes(), err
 	}
-	api.IntelHighlight.Handle(server, highlight.New(fetch, structures.Colours, restart).Highlight)
+	colours := highlight.New(fetch, structures.Colours, restart)
+	api.IntelHighlight.Handle(server, colours.Highlight)
+	(&render.Service{Client: client, Workers: workers, Colours: colours.Snippet}).Register(server)
 	return func() {
 		tools.Close()
 		structures.Close()

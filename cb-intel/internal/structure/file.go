@@ -6,8 +6,10 @@ import (
 
 	"code-browser/cb-intel/internal/grammar"
 	"code-browser/cb-intel/internal/outline"
+	"code-browser/cb-intel/internal/render"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
+	"code-browser/lib/markup"
 	"code-browser/lib/text"
 	"code-browser/lib/wire"
 )
@@ -15,6 +17,9 @@ import (
 func (s *Service) outline(ctx context.Context, p api.OutlineParams) (api.Outline, error) {
 	if p.Blob == "" {
 		return api.Outline{}, wire.Errorf(wire.Invalid, "no blob is named; take one from git.changed or git.tree")
+	}
+	if markup.IsMarkdown(p.Path) {
+		return (&render.Service{Client: s.git, Workers: s.workers}).Outline(ctx, p.BlobParams)
 	}
 	loaded, err := s.load(ctx, p.Repo, []source{{p.Path, p.Blob}})
 	if err != nil {

@@ -19,6 +19,11 @@ const (
 	TaskFile Task = iota
 	TaskUses
 	TaskColours
+
+	// These need no Language. Two answer with a markup.Document, and the last with a pixels.Picture.
+	TaskMarkdown
+	TaskBody
+	TaskPicture
 )
 
 // A Job is a task and its input.
@@ -26,6 +31,7 @@ type Job struct {
 	Task     Task
 	Language string
 	Word     string // for TaskUses
+	Side     int    // for TaskPicture
 	Blob     []byte
 	// Edited hints that the blob is a later form of the one that the worker was given last.
 	Edited bool
@@ -36,6 +42,7 @@ func (j *Job) Code(c *codec.Codec) {
 	codec.Int(c, &j.Task)
 	codec.String(c, &j.Language, &j.Word)
 	codec.Bool(c, &j.Edited)
+	codec.Int(c, &j.Side)
 }
 
 // maxFrame bounds a blob and an answer.

@@ -50,6 +50,8 @@ type Frame struct {
 	Cells []Cell
 	// CursorX and CursorY place the terminal's cursor. It is hidden at -1.
 	CursorX, CursorY int
+
+	overlays []overlay
 }
 
 // Reset blanks the frame at a size and returns all of it.
@@ -57,7 +59,7 @@ func (f *Frame) Reset(w, h int) Region {
 	if w*h != len(f.Cells) {
 		f.Cells = make([]Cell, w*h)
 	}
-	f.W, f.H, f.CursorX, f.CursorY = w, h, -1, -1
+	f.W, f.H, f.CursorX, f.CursorY, f.overlays = w, h, -1, -1, nil
 	for i := range f.Cells {
 		f.Cells[i] = Blank
 	}

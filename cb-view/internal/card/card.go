@@ -28,10 +28,15 @@ type Card struct {
 	Me string
 	// Expanded shows a resolved thread in full.
 	Expanded bool
+	// Library renders the bodies.
+	Library *markdown.Library
 
 	width int
 	lines []line
 	stops []string
+	// waiting is set if a body had not been parsed when it was laid out, at that version of the library.
+	waiting bool
+	version int
 }
 
 type edge int
@@ -122,6 +127,17 @@ func (c *Card) Stops(width int) []string {
 	return c.stops
 }
 
+// Stale reports whether a new card for the same thread might look better.
+func (c *Card) Stale() bool { return c.waiting && c.version != c.Library.Version() }
+
+func (c *Card) render(body string, width int) []markdown.Line {
+	lines, settled := c.Library.Render(body, width)
+	if !settled && !c.waiting {
+		c.waiting, c.version = true, c.Library.Version()
+	}
+	return lines
+}
+
 func (c *Card) add(stop string, e edge, lines ...markdown.Line) {
 	for _, text := range lines {
 		c.lines, c.stops = append(c.lines, line{e, text}), append(c.stops, stop)
@@ -143,7 +159,7 @@ func (c *Card) layOut(width int) {
 	}
 	for _, comment := range c.Comments {
 		heading(comment.ID, c.byline(comment))
-		c.add(comment.ID, body, markdown.Render(comment.Body, width)...)
+		c.add(comment.ID, body, c.render(comment.Body, width)...)
 		if comment.Suggestion != nil {
 			c.add(comment.ID, body, markdown.Line{{Text: "Suggestion:", Role: markdown.Muted}})
 			c.add(comment.ID, body, replacement(c.Original.Excerpt+"\n", *comment.Suggestion, width)...)
@@ -155,7 +171,7 @@ func (c *Card) layOut(width int) {
 			title += " " + string(unsent.Purpose)
 		}
 		heading(unsent.Key, markdown.Line{{Text: title, Role: markdown.Warning}})
-		c.add(unsent.Key, body, markdown.Render(unsent.Body, width)...)
+		c.add(unsent.Key, body, c.render(unsent.Body, width)...)
 	}
 	c.add(c.stops[len(c.stops)-1], bottom, nil)
 }

@@ -62,6 +62,7 @@ type Doc struct {
 	// Outlines holds each side's, once it has been asked for and has arrived.
 	Outlines [2]*api.Outline
 
+	unpaired bool
 	pairings map[int]words.Pairing
 	emphasis map[int]emphasis // by head line
 	colours  [2]map[int][]api.Span

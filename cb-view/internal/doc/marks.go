@@ -19,6 +19,9 @@ func (d *Doc) pairing(hunk int) words.Pairing {
 		return p
 	}
 	h := d.Hunks[hunk]
+	if d.unpaired {
+		return words.Unpaired(h[Base].Len(), h[Head].Len())
+	}
 	p := words.Pair(h[Base].Len(), h[Head].Len(),
 		func(i int) string { return d.Line(Base, h[Base].Start+i) },
 		func(j int) string { return d.Line(Head, h[Head].Start+j) })

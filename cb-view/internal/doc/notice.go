@@ -18,6 +18,8 @@ type Notice struct {
 	Offer string
 	// Overridable marks a matter of taste, as opposed to a failure or a limit.
 	Overridable bool
+	// Binary is set if that is the reason.
+	Binary bool
 }
 
 // Withheld returns a document that shows only a notice.
@@ -47,7 +49,7 @@ func FileNotice(file api.File, insist bool) *Notice {
 // ContentNotice is FileNotice for what only the content can tell.
 func ContentNotice(file api.File, content [2]Content, insist bool) *Notice {
 	if (content[Head].Encoding == text.Binary || content[Base].Encoding == text.Binary) && !insist {
-		return &Notice{Title: "Binary file", Detail: sizes(file), Offer: "show it as text", Overridable: true}
+		return &Notice{Title: "Binary file", Detail: sizes(file), Offer: "show it as text", Overridable: true, Binary: true}
 	}
 	for _, c := range content {
 		for n := 1; n <= c.Lines.Len() && len(c.Lines.String()) > MaxLine; n++ {

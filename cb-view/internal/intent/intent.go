@@ -19,6 +19,8 @@ type Place struct {
 	Note string
 	// ChangeBefore, if set, ends the lines that are of interest. The cursor goes to the first change among them.
 	ChangeBefore int
+	// Fragment, if set, names a heading of a rendered file to go to instead.
+	Fragment string
 }
 
 // NameOf returns the place where a definition is named.
@@ -31,6 +33,9 @@ type Comment api.Anchor
 
 // CommentOn starts a thread about a definition.
 func CommentOn(path api.Path, side doc.Side, def api.Definition) Comment {
+	if def.Kind == api.KindHeading { // which is followed as a line, and not by its name
+		return Comment{Kind: api.AnchorLines, Path: path, Side: side.Name(), Line: def.Line, EndLine: def.Line}
+	}
 	return Comment{
 		Kind: api.AnchorSymbol, Path: path, Side: side.Name(), Line: def.Line, EndLine: def.EndLine,
 		Symbol: def.Name, SymbolKind: string(def.Kind),
@@ -43,6 +48,12 @@ type Open struct {
 	NewTab bool
 	// Find is text to highlight there.
 	Find string
+}
+
+// Follow goes where a link in a file leads, if that is allowed.
+type Follow struct {
+	From   api.Path
+	Target string
 }
 
 // Cross goes on to the first change of the next file, or back to the last change of the previous one.
@@ -104,6 +115,7 @@ type Run command.ID
 type Dismiss struct{ Then Intent }
 
 func (Open) intent()         {}
+func (Follow) intent()       {}
 func (Cross) intent()        {}
 func (Insist) intent()       {}
 func (Subject) intent()      {}

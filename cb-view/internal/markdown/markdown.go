@@ -1,31 +1,26 @@
-// Package markdown styles the body of a comment for a terminal.
+// Package markdown lays parsed Markdown out as lines of a terminal: files with their change marked, comments and
+// descriptions. cb-intel does the parsing.
 //
-// A body is untrusted, so nothing in it can be hidden: only the marks around code and emphasis are dropped. A link
-// keeps its target in view, HTML stays text, and nothing is fetched or followed. That needs no parse tree, and a
-// full parser would add half a millisecond to the start of every window.
+// Nothing can be hidden from a reviewer. In a comment, and in a changed block of a file, link targets and HTML comments
+// show, and so do the lines that render as nothing.
 package markdown
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/gdamore/tcell/v2"
 
 	"code-browser/cb-view/internal/canvas"
-	"code-browser/cb-view/internal/cells"
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
+	"code-browser/lib/markup"
 	"code-browser/lib/safetext"
 )
 
-// maxInline is how many bytes ahead the mark that closes code or emphasis is looked for.
-const maxInline = 1000
-
 // A Role is what a run of text is.
-type Role int
+type Role uint8
 
-// The roles. The last few are for what is shown around a body.
+// The roles.
 const (
 	Plain Role = iota
 	Strong
@@ -36,12 +31,58 @@ const (
 	Warning
 	Added
 	Removed
+	heading
+	faint
+	important
 )
 
-// A Run is text with one role.
+// A Run is text in one style.
 type Run struct {
 	Text string
 	Role Role
+	// Edited marks the words that differ between a block and the one that it replaces.
+	Edited bool
+	shaded bool
+	class  uint8
+	look   markup.Look
+	// Target is where it links to, if anywhere.
+	Target string
+}
+
+// Style returns how the run looks, apart from being edited.
+func (r Run) Style(t *theme.Theme) canvas.Style {
+	style := [...]canvas.Style{
+		Strong: {Attr: tcell.AttrBold}, Emphasis: {Attr: tcell.AttrItalic}, Code: t.Syntax(api.ClassString),
+		Link: t.Accent, Muted: t.Muted, Warning: t.Warning, Added: t.Added, Removed: t.Removed,
+		heading: t.Syntax(api.ClassHeading), faint: t.Faint, important: t.Renamed,
+	}[r.Role]
+	if r.class != 0 {
+		style = t.Syntax(api.Class(r.class))
+	}
+	if r.shaded {
+		style = style.On(t.CursorLine)
+	}
+	if r.look == 0 && r.Target == "" {
+		return style
+	}
+	for _, layer := range [...]struct {
+		applies bool
+		canvas.Style
+	}{
+		{r.look&markup.Strong != 0, canvas.Style{Attr: tcell.AttrBold}},
+		{r.look&markup.Emphasis != 0, canvas.Style{Attr: tcell.AttrItalic}},
+		{r.look&markup.Struck != 0, canvas.Style{Attr: tcell.AttrStrikeThrough}},
+		{r.look&markup.Literal != 0, t.Syntax(api.ClassString)},
+		{r.look&markup.Key != 0, t.Thumb.Bold()},
+		{r.look&markup.Math != 0, t.Syntax(api.ClassType)},
+		{r.Target != "" && r.look&markup.Alt == 0, canvas.Style{Attr: tcell.AttrUnderline}.On(t.Accent)},
+		{r.look&(markup.Alt|markup.Stroke|markup.Hidden) != 0, t.Muted},
+	} {
+		if layer.applies {
+			style = layer.On(style)
+		}
+	}
+	return style
 }
 
 // A Line is one line of the screen.
@@ -49,127 +90,47 @@ type Line []Run
 
 // Spans gives the line its styles.
 func (l Line) Spans(t *theme.Theme) []canvas.Span {
-	styles := [...]canvas.Style{
-		Strong: {Attr: tcell.AttrBold}, Emphasis: {Attr: tcell.AttrItalic}, Code: t.Syntax(api.ClassString),
-		Link: t.Accent, Muted: t.Muted, Warning: t.Warning, Added: t.Added, Removed: t.Removed,
-	}
 	spans := make([]canvas.Span, len(l))
 	for i, run := range l {
-		spans[i] = canvas.Span{Text: run.Text, Style: styles[run.Role]}
+		spans[i] = canvas.Span{Text: run.Text, Style: run.Style(t)}
 	}
 	return spans
 }
 
-// Render returns a body as lines of at most width cells. Its own line breaks are kept, as forges keep them.
-func Render(body string, width int) (lines []Line) {
-	open := ""
-	for source := range strings.Lines(strings.TrimRight(body, " \t\r\n")) {
-		source = strings.TrimRight(source, "\r\n")
-		trimmed := strings.TrimLeft(source, " ")
-		indent := source[:len(source)-len(trimmed)]
-		mark, rest, _ := strings.Cut(trimmed, " ")
-		switch fence, info := Fence(source); {
-		case open == "" && fence != "":
-			if open = fence; info != "" {
-				lines = append(lines, Wrap(Run{}, Line{{info, Muted}}, width)...)
-			}
-		case open != "" && strings.HasPrefix(fence, open) && info == "":
-			open = ""
-		case open != "":
-			lines = append(lines, Wrap(Run{Text: "  "}, Line{{source, Code}}, width)...)
-		case mark != "" && strings.Trim(mark, "#") == "" && rest != "":
-			lines = append(lines, Wrap(Run{}, inline(rest, Strong), width)...)
-		case mark == ">":
-			lines = append(lines, Wrap(Run{"▎ ", Muted}, inline(rest, Muted), width)...)
-		case mark == "-" || mark == "*" || mark == "+":
-			lines = append(lines, Wrap(Run{indent + "• ", Muted}, inline(rest, Plain), width)...)
-		default:
-			lines = append(lines, Wrap(Run{}, inline(source, Plain), width)...)
-		}
+func (l Line) String() string {
+	if len(l) == 1 {
+		return l[0].Text
 	}
-	return lines
-}
-
-// Fence returns the run of backticks or tildes with which a line opens or closes a block of code, and what follows it.
-func Fence(line string) (fence, info string) {
-	line = strings.TrimSpace(line)
-	for _, char := range []string{"`", "~"} {
-		if info = strings.TrimLeft(line, char); len(line)-len(info) >= 3 && !strings.Contains(info, "`") {
-			return line[:len(line)-len(info)], strings.TrimSpace(info)
-		}
-	}
-	return "", ""
-}
-
-// Wrap breaks a line to a width. The prefix starts the first piece, and as much space the others.
-func Wrap(prefix Run, line Line, width int) (lines []Line) {
 	var all strings.Builder
-	for i := range line {
-		line[i].Text = strings.ReplaceAll(line[i].Text, "\t", "    ")
-		all.WriteString(line[i].Text)
+	for _, run := range l {
+		all.WriteString(run.Text)
 	}
-	room := safetext.Width(prefix.Text)
-	if room > width/2 {
-		prefix.Text = strings.TrimLeft(prefix.Text, " ")
-		room = safetext.Width(prefix.Text)
-	}
-	pieces := cells.Prose(all.String()).Wrap(max(width-room, 1))
-	for i, start := range pieces {
-		left := all.Len() - start.Offset
-		if i+1 < len(pieces) {
-			left = pieces[i+1].Offset - start.Offset
-		}
-		piece := Line{prefix}
-		for left > 0 {
-			n := min(left, len(line[0].Text))
-			piece, left = append(piece, Run{line[0].Text[:n], line[0].Role}), left-n
-			if line[0].Text = line[0].Text[n:]; line[0].Text == "" {
-				line = line[1:]
-			}
-		}
-		lines, prefix = append(lines, piece), Run{Text: strings.Repeat(" ", room)}
-	}
-	return lines
+	return all.String()
 }
 
-// inline finds code, emphasis and links in one line.
-func inline(s string, around Role) (line Line) {
-	done := 0
-	for i := 0; i < len(s); {
-		before, _ := utf8.DecodeLastRuneInString(s[:i])
-		runs, size := span(s[i:min(len(s), i+maxInline)], inWord(before))
-		if runs != nil {
-			line, done = append(append(line, Run{s[done:i], around}), runs...), i+size
-		}
-		i += max(size, 1)
+func (l Line) width() (cells int) {
+	for _, run := range l {
+		cells += widthOf(run.Text)
 	}
-	return append(line, Run{s[done:], around})
+	return cells
 }
 
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+// widthOf is safetext.Width, and quick on what most text is.
+func widthOf(s string) int {
+	for i := range len(s) {
+		if s[i]-' ' >= 0x7f-' ' {
+			i = max(i-1, 0) // which may carry an accent
+			return i + safetext.Width(s[i:])
+		}
+	}
+	return len(s)
+}
 
-// span reads what starts s. With no runs, its size is how much of s is plain.
-func span(s string, afterWord bool) (runs Line, size int) {
-	if !afterWord && (strings.HasPrefix(s, "https://") || strings.HasPrefix(s, "http://")) {
-		size = strings.IndexAny(s+" ", " )>")
-		return Line{{s[:size], Link}}, size
+const blanks = "                                                                                                    "
+
+func spaces(n int) string {
+	if n <= len(blanks) {
+		return blanks[:max(n, 0)]
 	}
-	if !strings.ContainsRune("`*_", rune(s[0])) {
-		return nil, 1
-	}
-	mark := s[:len(s)-len(strings.TrimLeft(s, s[:1]))]
-	inside, rest, closed := strings.Cut(s[len(mark):], mark)
-	after, _ := utf8.DecodeRuneInString(rest)
-	switch size = len(inside) + 2*len(mark); {
-	case !closed:
-	case s[0] == '`':
-		return Line{{inside, Code}}, size
-	case afterWord || inWord(after) || inside != strings.TrimSpace(inside) || mark == "__":
-		// Arithmetic, snake_case and __init__ are far commoner in a review than such emphasis.
-	case len(mark) == 1:
-		return inline(inside, Emphasis), size
-	default:
-		return inline(inside, Strong), size
-	}
-	return nil, len(mark)
+	return strings.Repeat(" ", n)
 }

@@ -65,3 +65,14 @@ func trimEnding(code string) string {
 }
 
 func tidy(body string) string { return strings.TrimLeft(strings.TrimRight(body, " \t\n"), "\n") }
+
+// Fence returns the run of backticks or tildes with which a line opens or closes a block of code, and what follows it.
+func Fence(line string) (fence, info string) {
+	line = strings.TrimSpace(line)
+	for _, char := range []string{"`", "~"} {
+		if info = strings.TrimLeft(line, char); len(line)-len(info) >= 3 && !strings.Contains(info, "`") {
+			return line[:len(line)-len(info)], strings.TrimSpace(info)
+		}
+	}
+	return "", ""
+}

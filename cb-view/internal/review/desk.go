@@ -82,6 +82,9 @@ func (d *Desk) Update() {
 		d.session = session{subject: d.space.Subject, expanded: map[string]bool{}, ticks: map[api.Path]tick{}}
 		d.rebuild()
 	}
+	if slices.ContainsFunc(d.cards, (*card.Card).Stale) {
+		d.rebuild()
+	}
 	d.space.SetNotes(d.notes)
 	d.trackResume()
 }
@@ -135,7 +138,8 @@ func (d *Desk) rebuild() {
 	}
 	d.cards, d.notes = deal(state, d.unsent(state), d.expanded), map[api.Path][]code.Note{}
 	for i, c := range d.cards {
-		if was := old[c.Place().Note]; was != nil && was.Expanded == c.Expanded &&
+		c.Library = d.space.Library()
+		if was := old[c.Place().Note]; was != nil && !was.Stale() && was.Expanded == c.Expanded &&
 			reflect.DeepEqual(was.Thread, c.Thread) && reflect.DeepEqual(was.Unsent, c.Unsent) {
 			d.cards[i] = was
 		}

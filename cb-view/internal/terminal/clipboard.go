@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 )
@@ -23,15 +22,9 @@ func CopyThroughTmux(ctx context.Context, text, untrusted string) error {
 	if os.Getenv("TMUX") == "" {
 		return nil
 	}
-	tmux, err := exec.LookPath("tmux")
-	if err == nil {
-		tmux, err = filepath.EvalSymlinks(tmux)
-	}
+	tmux, err := lookOutside("tmux", untrusted)
 	if err != nil {
 		return err
-	}
-	if rel, err := filepath.Rel(untrusted, tmux); err == nil && filepath.IsLocal(rel) {
-		return exec.ErrNotFound
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()

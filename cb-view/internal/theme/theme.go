@@ -31,6 +31,9 @@ const (
 type Theme struct {
 	// Keys are the user's bindings, so that a hint names the key that works.
 	Keys command.Bindings
+	// Depth and Background are what it was made for.
+	Depth      Depth
+	Background tcell.Color
 
 	Muted, Faint, Border, Accent, Key, Warning, Error canvas.Style
 	// Added, Removed, Modified and Renamed colour marks and counts.
@@ -84,7 +87,7 @@ func (t *Theme) Mark(mark doc.Mark) canvas.Span {
 // Kind returns the style of a definition's name, which is the one that it has in code.
 func (t *Theme) Kind(kind api.SymbolKind) canvas.Style {
 	switch kind {
-	case api.KindFunction, api.KindMethod, api.KindMacro:
+	case api.KindFunction, api.KindMethod, api.KindMacro, api.KindHeading:
 		return t.Syntax(api.ClassFunction)
 	case api.KindConstant, api.KindVariable, api.KindProperty:
 		return canvas.Style{}
@@ -159,6 +162,8 @@ func New(depth Depth, background tcell.Color) *Theme {
 	}
 	m := mixer{depth, background}
 	t := &Theme{
+		Depth: depth, Background: background,
+
 		Muted: m.ink(p.muted), Faint: m.ink(p.faint), Border: m.ink(p.border),
 		Accent: m.ink(p.blue), Key: m.ink(p.blue).Bold(), Hit: m.ink(p.blue).Bold(),
 		Warning: m.ink(p.yellow), Error: m.ink(p.red).Bold(),

@@ -102,6 +102,8 @@ func (w *Window) drawStatus(r canvas.Region, t *theme.Theme) {
 	case message.Text != "":
 		r.Fit(message)
 	case w.composer() != nil:
+	case w.link() != "":
+		r.Fit(append(t.Offer(command.Activate, "open"), canvas.Span{Text: w.link(), Style: t.Accent})...)
 	case w.space.Options.Blame && w.focus == onCode:
 		r.Fit(w.blame(t)...)
 	default:
@@ -135,7 +137,7 @@ func (w *Window) position(t *theme.Theme) (spans []canvas.Span) {
 	if tab.Pane == nil {
 		return spans
 	}
-	if hunks := len(tab.Pane.Doc().Hunks); hunks > 0 {
+	if hunks := tab.Pane.Changes(); hunks > 0 {
 		add(t.Muted, "change %d/%d", tab.Pane.Change(), hunks)
 	}
 	if place := tab.Place(); place.Side == doc.Base {
@@ -218,7 +220,7 @@ func (w *Window) hints() []hint {
 func (w *Window) drawHints(r canvas.Region, t *theme.Theme) {
 	help := hint{command.Help, "help"}
 	width := func(h hint) int { return canvas.Width(t.Offer(h.id, h.text)...) }
-	hints, room := w.hints(), r.W-width(help)+3
+	hints, room := w.withRenderHint(w.hints()), r.W-width(help)+3
 	if cut := slices.IndexFunc(hints, func(h hint) bool { room -= width(h); return room < 0 }); cut >= 0 {
 		hints = hints[:cut]
 	}

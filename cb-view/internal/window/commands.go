@@ -127,6 +127,8 @@ func (w *Window) doNavigation(call command.Call) bool {
 		w.dialog = w.asker().Compare()
 	case command.StopComparing:
 		w.space.StopComparing()
+	case command.Render:
+		w.toggleRendered()
 	case command.Bytes:
 		w.space.ToggleBytes()
 	case command.Fetch:

@@ -27,6 +27,8 @@ func (w *Window) fulfil(asked intent.Intent) {
 	case intent.Open:
 		w.welcome, w.focus = nil, onCode
 		w.space.Go(asked)
+	case intent.Follow:
+		w.follow(asked)
 	case intent.Cross:
 		if asked.Backward {
 			w.space.StepFile(-1, true)

@@ -37,6 +37,8 @@ import (
 type Host interface {
 	// Copy puts text on the clipboard.
 	Copy(text string)
+	// Browse opens an http, https or mailto address outside cb.
+	Browse(address string)
 	// Do carries out the commands that are about the terminal or the process.
 	Do(command.ID)
 	// Edit lets the user change text in their own editor.
@@ -97,7 +99,7 @@ func New(
 ) *Window {
 	w := &Window{
 		host: host, client: client, run: run, space: space, desk: desk, prefs: prefs, applied: &settings.Settings{},
-		keys: keymap.New(nil), files: files.New(), panel: &panel.Pane{}, symbols: &symbols.Pane{}, outline: &outline.Pane{},
+		keys: keymap.New(nil), files: files.New(), panel: &panel.Pane{Library: space.Library()}, symbols: &symbols.Pane{}, outline: &outline.Pane{},
 	}
 	w.boxes, w.sandboxTab, w.networkTab = boxes, &menu.Pane{Write: w.writeSandbox}, &menu.Pane{Write: boxes.WriteNetwork}
 	return w

@@ -16,6 +16,7 @@ const (
 type Pairing struct {
 	oldLines, newLines int
 	oldOf, newOf       []int // nil when lines pair by position
+	none               bool
 }
 
 // Pair matches the lines that are most alike. Between two such matches, what is left pairs by position.
@@ -38,15 +39,20 @@ func Pair(oldLines, newLines int, oldLine, newLine func(int) string) Pairing {
 	return p
 }
 
+// Unpaired is for a hunk whose old lines were all dropped before its first new one.
+func Unpaired(oldLines, newLines int) Pairing {
+	return Pairing{oldLines: oldLines, newLines: newLines, none: true}
+}
+
 // OldOf returns the old line that new line j replaces.
-func (p Pairing) OldOf(j int) (i int, ok bool) { return partner(p.oldOf, j, p.oldLines) }
+func (p Pairing) OldOf(j int) (i int, ok bool) { return p.partner(p.oldOf, j, p.oldLines) }
 
 // NewOf returns the new line that replaces old line i.
-func (p Pairing) NewOf(i int) (j int, ok bool) { return partner(p.newOf, i, p.newLines) }
+func (p Pairing) NewOf(i int) (j int, ok bool) { return p.partner(p.newOf, i, p.newLines) }
 
-func partner(table []int, line, others int) (int, bool) {
+func (p Pairing) partner(table []int, line, others int) (int, bool) {
 	if table == nil {
-		return line, line < others
+		return line, line < others && !p.none
 	}
 	return table[line], table[line] >= 0
 }
@@ -54,6 +60,9 @@ func partner(table []int, line, others int) (int, bool) {
 // DroppedBefore reports whether old lines with no replacement stood just before new line j. The j after the last new
 // line stands for the end of the hunk.
 func (p Pairing) DroppedBefore(j int) bool {
+	if p.none {
+		return j == 0 && p.oldLines > 0
+	}
 	i, ok := p.oldLines, true
 	if j < p.newLines {
 		i, ok = p.OldOf(j)

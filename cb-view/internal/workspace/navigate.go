@@ -37,7 +37,7 @@ func (w *Workspace) Go(open intent.Open) {
 		w.Options.Find = code.Query{Text: open.Find}
 	}
 	w.shelf.leave(here)
-	if left, ok := w.shelf.left[open.Path]; ok && open.Line == 0 && open.Note == "" {
+	if left, ok := w.shelf.left[open.Path]; ok && open.Line == 0 && open.Note == "" && open.Fragment == "" {
 		open.Place = left
 	}
 	if open.NewTab {
@@ -139,6 +139,8 @@ func (w *Workspace) show(to target) {
 }
 
 func (w *Workspace) present(tab *Tab, b *book, to target) {
+	w.Library().Subject = w.Subject
+	w.Library().Tidy()
 	tab.Path, tab.book, tab.Pane = b.Path, b, code.New(b.Doc, w.Options.Options)
 	tab.Pane.SetNotes(w.notes[b.Path])
 	to.aim(tab.Pane)

@@ -5,6 +5,7 @@ package workspace
 import (
 	"code-browser/cb-view/internal/changeset"
 	"code-browser/cb-view/internal/effect"
+	"code-browser/cb-view/internal/markdown"
 	"code-browser/cb-view/internal/pane/code"
 	"code-browser/cb-view/internal/source"
 	"code-browser/lib/api"
@@ -74,17 +75,25 @@ type listing struct {
 
 // New returns a workspace with nothing open.
 func New(client *wire.Client, run *effect.Runner) *Workspace {
-	return &Workspace{client: client, run: run}
+	w := &Workspace{client: client, run: run}
+	w.Options.Library = markdown.NewLibrary(&supplier{client: client, run: run})
+	return w
 }
 
 // IsOpen reports whether there is a subject. Most methods need one.
 func (w *Workspace) IsOpen() bool { return w.session != nil }
+
+// Library returns what renders Markdown and has the pictures.
+func (w *Workspace) Library() *markdown.Library { return w.Options.Library }
 
 // Files returns the subject's files, as far as they are known.
 func (w *Workspace) Files() *changeset.Set { return w.files }
 
 // Listed reports whether the changed files are known.
 func (w *Workspace) Listed() bool { return w.stage >= changesKnown }
+
+// HasTree reports whether the unchanged files are known too.
+func (w *Workspace) HasTree() bool { return w.tree != nil }
 
 // Say shows a message.
 func (w *Workspace) Say(text string) { w.Message = Message{Text: text} }

@@ -13,9 +13,21 @@ import (
 
 // Draw shows the file in r. The terminal's cursor goes on the pane's if it has the focus.
 func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
+	if p.opts.Rendered {
+		p.resize(r.W-1, cmp.Or(p.height, r.H-1))
+		p.render()
+	}
 	p.titleHeight = p.drawTitle(r, t)
 	body := r.Below(p.titleHeight)
 	switch {
+	case p.showsImage():
+		p.resize(body.W-1, body.H)
+		p.drawImages(p.drawNotesAlone(body, t), t)
+		return
+	case p.layout.Len() == 0 && p.page != nil:
+		p.resize(body.W-1, body.H)
+		drawNotice(p.drawNotesAlone(body, t), t, doc.Notice{Title: "Nothing in this file shows when it is rendered"})
+		return
 	case p.layout.Len() == 0:
 		p.resize(body.W-1, body.H)
 		drawNotice(p.drawNotesAlone(body, t), t, *cmp.Or(p.doc.Notice, &doc.Notice{Title: "Empty file"}))

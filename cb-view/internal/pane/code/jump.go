@@ -9,12 +9,20 @@ import (
 // Goto puts the cursor on a place, or the nearest that exists, unfolding it if need be. With no line it goes to the
 // first change.
 func (p *Pane) Goto(place intent.Place) {
+	if place.Fragment != "" {
+		p.fragment = place.Fragment
+		p.render()
+		return
+	}
 	if place.Note != "" && p.gotoStop(place.Note) || p.layout.Len() == 0 {
 		return
 	}
 	if place.Line == 0 {
 		p.GotoChange(0)
 		return
+	}
+	if p.page != nil {
+		place = p.onPage(place)
 	}
 	if hunk, inside := p.doc.HunkAt(place.Side, place.Line); !inside && hunk < len(p.doc.Hunks) &&
 		p.doc.Hunks[hunk][place.Side].Start < place.ChangeBefore {

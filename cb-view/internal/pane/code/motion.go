@@ -23,6 +23,8 @@ func (p *Pane) Do(call command.Call) (intent.Intent, bool) {
 		return intent.ActivateNote(p.Stop()), true
 	case call.ID == command.Activate && p.doc.Notice != nil && p.doc.Notice.Offer != "":
 		return intent.Insist{}, true
+	case call.ID == command.Activate && p.follows() != nil:
+		return p.follows(), true
 	case call.ID == command.CopyAddress:
 		return p.copyAddress(), true
 	case p.layout.Len() == 0:
@@ -96,7 +98,7 @@ func (p *Pane) moveView(call command.Call) bool {
 	case call.ID == command.ScrollDown || call.ID == command.ScrollUp:
 		p.scroll(step)
 	default:
-		p.page(step)
+		p.turnPage(step)
 	}
 	return ok
 }

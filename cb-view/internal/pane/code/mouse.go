@@ -25,11 +25,13 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 	case input.WheelLeft:
 		p.left = max(p.left-sidewaysStep, 0)
 	case input.WheelRight:
-		if !p.opts.Wrap {
+		if !p.wraps() {
 			p.left += sidewaysStep
 		}
 	case input.Click:
-		p.click(m)
+		if p.click(m); p.Link() != "" && !p.onBar && p.pointsAtCursor(m) {
+			return p.follows()
+		}
 	case input.Drag:
 		p.drag(m)
 	}
@@ -52,6 +54,13 @@ func (p *Pane) click(m input.Mouse) {
 	if onMark := m.X-column.x >= column.gutter-3 && m.X-column.x < column.gutter; onMark || p.layout.Row(p.cursor.row).Folded > 0 {
 		p.activate()
 	}
+}
+
+// pointsAtCursor is false for a click in the gutter or past the end of a line, which only puts the cursor nearby.
+func (p *Pane) pointsAtCursor(m input.Mouse) bool {
+	column := p.column(p.cursorLine().side)
+	cell := m.X - column.x - column.gutter + p.left
+	return cell == p.cursor.cell || cell == p.cursor.cell+1
 }
 
 func (p *Pane) drag(m input.Mouse) {

@@ -50,8 +50,11 @@ func (p *Pane) SetNotes(all []Note) {
 // anchorOf returns no lines for a note that has none in this document, as when a notice stands in for it.
 func (p *Pane) anchorOf(n Note) (doc.Side, doc.Range) {
 	side, lines := n.Anchor()
-	if lines.End > p.doc.Len(side)+1 {
+	if lines.End > p.file.Len(side)+1 {
 		return side, doc.Range{}
+	}
+	if p.page != nil && lines.Len() > 0 {
+		lines = p.page.Covering(side, lines)
 	}
 	return side, lines
 }
@@ -259,7 +262,7 @@ func (p *Pane) NextNote(backward bool) string {
 
 func (p *Pane) noted(id lineID) bool {
 	return slices.ContainsFunc(p.all, func(n Note) bool {
-		side, lines := n.Anchor()
+		side, lines := p.anchorOf(n)
 		return side == id.side && id.n >= lines.Start && id.n < lines.End
 	})
 }

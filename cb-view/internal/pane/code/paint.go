@@ -93,7 +93,11 @@ func (p painter) line(r canvas.Region, at position, id lineID) {
 	if at.piece >= len(p.pieces(id)) {
 		return
 	}
-	p.text(text, at, id, look)
+	if p.page != nil {
+		p.pageText(text, at, id, look)
+	} else {
+		p.text(text, at, id, look)
+	}
 	if current && p.focused && at == p.cursorAt {
 		text.ShowCursor(p.measure(id).AtOffset(p.cursor.offset).Cell - p.origin(id, at.piece))
 	}
@@ -101,6 +105,12 @@ func (p painter) line(r canvas.Region, at position, id lineID) {
 
 func (p painter) gutter(r canvas.Region, id lineID, look look, current bool) {
 	number := canvas.Span{Text: strconv.Itoa(id.n), Style: p.t.Faint}
+	if p.page != nil {
+		row := p.page.Row(id.side, id.n)
+		if number.Text = ""; row.Number {
+			number.Text = strconv.Itoa(row.Source.Start)
+		}
+	}
 	if current {
 		number.Style = canvas.Style{}.Bold()
 	} else if look.sign.Text != "" {
@@ -119,7 +129,7 @@ func (p painter) gutter(r canvas.Region, id lineID, look look, current bool) {
 func (p painter) text(r canvas.Region, at position, id lineID, look look) {
 	line, pieces, origin := p.measure(id), p.pieces(id), p.origin(id, at.piece)
 	pos, end := pieces[at.piece], len(line.Text())
-	if !p.opts.Wrap {
+	if !p.wraps() {
 		pos = line.AtCell(origin)
 		end = min(end, line.AtCell(origin+r.W).Offset+1)
 	} else if at.piece+1 < len(pieces) {
@@ -128,7 +138,7 @@ func (p painter) text(r canvas.Region, at position, id lineID, look look) {
 	colours := p.doc.Colours(id.side, id.n)
 	colours = colours[sort.Search(len(colours), func(i int) bool { return colours[i].End() > pos.Offset }):]
 	emphasis, matches := p.doc.Emphasis(id.side, id.n), p.matchesIn(at.row, id, pos.Offset, end)
-	cutLeft := pos.Offset > 0 && !p.opts.Wrap
+	cutLeft := pos.Offset > 0 && !p.wraps()
 
 	for pos.Offset < end {
 		glyph, next := line.Step(pos)

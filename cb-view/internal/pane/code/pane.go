@@ -7,6 +7,7 @@ import (
 	"code-browser/cb-view/internal/cells"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/markdown"
 	"code-browser/cb-view/internal/rows"
 )
 
@@ -19,6 +20,9 @@ type Options struct {
 	TabWidth                   int
 	// Find is highlighted wherever it occurs.
 	Find Query
+	// Rendered shows Markdown as it reads. That, and images, need a Library.
+	Rendered bool
+	Library  *markdown.Library
 }
 
 // A Pane is a position in a document.
@@ -33,6 +37,8 @@ type Pane struct {
 	anchor int // the row at the other end of the selection, or -1
 	view
 	notes
+	rendering
+	exhibits [2]exhibit
 
 	measured map[lineID]*cells.Line
 	found    *matches // nil until needed
@@ -56,12 +62,14 @@ type lineID struct {
 // New returns a pane at the top of a document.
 func New(d *doc.Doc, opts Options) *Pane {
 	p := &Pane{doc: d, opts: opts, anchor: -1, flipped: map[int]bool{}, unfolded: map[int]bool{}}
+	p.file = d
 	p.layOut()
+	p.render()
 	return p
 }
 
 // Doc returns the document.
-func (p *Pane) Doc() *doc.Doc { return p.doc }
+func (p *Pane) Doc() *doc.Doc { return p.file }
 
 // SetOptions changes the view and keeps the cursor's line where it is on the screen.
 func (p *Pane) SetOptions(opts Options) {
@@ -81,6 +89,7 @@ func (p *Pane) SetOptions(opts Options) {
 		}
 		p.opts, p.measured, p.left = opts, nil, 0
 	})
+	p.render()
 }
 
 // rearrange lays the file out again after a change to what is shown.
@@ -124,7 +133,7 @@ func (p *Pane) layOut() {
 
 // split reports whether there are two columns. A file with one side, or no change, has nothing to put in a second.
 func (p *Pane) split() bool {
-	return p.opts.Split && len(p.doc.Hunks) > 0 && p.doc.Len(doc.Head) > 0 && p.doc.Len(doc.Base) > 0
+	return p.opts.Split && len(p.doc.Hunks) > 0 && p.file.Len(doc.Head) > 0 && p.file.Len(doc.Base) > 0
 }
 
 func (p *Pane) showsRemoved(hunk int) bool {
@@ -171,15 +180,21 @@ func (p *Pane) Place() intent.Place {
 		return intent.Place{Path: p.doc.Path}
 	}
 	at := p.cursorLine()
+	if p.page != nil {
+		return p.inFile(at)
+	}
 	return intent.Place{Path: p.doc.Path, Side: at.side, Line: at.n, Column: p.cursorText().AtOffset(p.cursor.offset).Char + 1}
 }
 
 // Change returns how many of the file's changes start at or before the cursor.
 func (p *Pane) Change() int { return p.layout.HunksThrough(p.cursor.row) }
 
-// Lines yields the lines on the screen, then those within a screen of it.
+// Lines yields the lines of source on the screen, then those within a screen of it.
 func (p *Pane) Lines() iter.Seq2[doc.Side, int] {
 	return func(yield func(doc.Side, int) bool) {
+		if p.page != nil {
+			return
+		}
 		top, height := p.top.row, p.height
 		for _, span := range [...][2]int{{top, top + 2*height}, {top - height, top}} {
 			for i := max(span[0], 0); i < min(span[1], p.layout.Len()); i++ {

@@ -32,7 +32,7 @@ func (p *Pane) selectedRows() doc.Range {
 }
 
 // Selection returns the lines that are selected, or else the cursor's. They are all on one side: the head, unless
-// only removed lines are selected or the cursor is in the base's column.
+// only removed lines are selected or the cursor is in the base's column. On a page they are the source of whole blocks.
 func (p *Pane) Selection() (side doc.Side, lines doc.Range) {
 	if p.layout.Len() == 0 {
 		return doc.Head, doc.Range{}
@@ -43,6 +43,9 @@ func (p *Pane) Selection() (side doc.Side, lines doc.Range) {
 	if lines = p.linesOn(side, p.selectedRows()); lines.Len() == 0 {
 		side = side.Other()
 		lines = p.linesOn(side, p.selectedRows())
+	}
+	if p.page != nil {
+		lines = p.blockLines(side, lines)
 	}
 	return side, lines
 }
@@ -66,10 +69,10 @@ func (p *Pane) linesOn(side doc.Side, rows doc.Range) doc.Range {
 func (p *Pane) copyLines(count int) intent.Intent {
 	side, lines := p.Selection()
 	if !p.Selecting() && count > 1 {
-		lines.End = min(lines.Start+count, p.doc.Len(side)+1)
+		lines.End = min(lines.Start+count, p.file.Len(side)+1)
 	}
 	p.anchor = -1
-	text := p.doc.Sides[side].Lines.Range(lines.Start, lines.End)
+	text := p.file.Sides[side].Lines.Range(lines.Start, lines.End)
 	return intent.Copy{Text: strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"), What: phrase.Count(lines.Len(), "line")}
 }
 

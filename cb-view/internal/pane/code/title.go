@@ -21,8 +21,8 @@ func (p *Pane) Scope() []api.Definition {
 	if p.layout.Len() == 0 {
 		return nil
 	}
-	at := p.cursorLine()
-	return p.doc.Scope(at.side, at.n)
+	at := p.Place()
+	return p.file.Scope(at.Side, at.Line)
 }
 
 // drawTitle shows the path, the labels and the scope, and returns how many rows they took. That never depends on the
@@ -31,10 +31,10 @@ func (p *Pane) drawTitle(r canvas.Region, t *theme.Theme) (height int) {
 	folder, name := path.Split(string(p.doc.Path))
 	title := []canvas.Span{{Text: folder, Style: t.Muted}, {Text: name, Style: canvas.Style{}.Bold()}}
 	row := r.Sub(1, 0, r.W-2, 1)
-	if added, removed := p.doc.Stat(); added+removed > 0 {
+	if added, removed := p.file.Stat(); added+removed > 0 {
 		row = row.Right(append([]canvas.Span{{Text: "  "}}, t.Counts(added, removed)...)...)
 	}
-	labels := canvas.Span{Text: strings.Join(p.doc.Labels, " · "), Style: t.Warning}
+	labels := canvas.Span{Text: strings.Join(p.labels(), " · "), Style: t.Warning}
 	if height = 1; labels.Text != "" && canvas.Width(append(title, labels)...)+2 <= row.W {
 		title = append(title, canvas.Span{Text: "  "}, labels)
 	} else if labels.Text != "" {
@@ -43,6 +43,9 @@ func (p *Pane) drawTitle(r canvas.Region, t *theme.Theme) (height int) {
 
 	// The scope may take room from the folder, but none from the name or the labels.
 	scope, names := p.Scope(), []canvas.Span{}
+	if len(scope) > 0 && scope[0].Kind == api.KindHeading { // headings are long, and the nearest says most
+		scope = scope[len(scope)-1:]
+	}
 	for i, def := range scope {
 		if names = append(names, canvas.Span{Text: " › ", Style: t.Faint}, canvas.Span{Text: def.ShortName, Style: t.Kind(def.Kind)}); i == 0 {
 			names[1].Text = def.Name

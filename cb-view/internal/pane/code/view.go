@@ -34,7 +34,7 @@ func (a position) before(b position) bool {
 type column struct{ x, gutter, text int }
 
 func (p *Pane) column(side doc.Side) column {
-	digits := max(len(strconv.Itoa(max(p.doc.Len(doc.Head), p.doc.Len(doc.Base)))), 3)
+	digits := max(len(strconv.Itoa(max(p.file.Len(doc.Head), p.file.Len(doc.Base)))), 3)
 	c := column{gutter: digits + len("  ~ ")}
 	width := p.width
 	if p.split() {
@@ -50,7 +50,7 @@ var unwrapped = []cells.Pos{{}}
 
 // pieces returns where each screen line of a line starts.
 func (p *Pane) pieces(id lineID) []cells.Pos {
-	if !p.opts.Wrap {
+	if !p.wraps() {
 		return unwrapped
 	}
 	return p.measure(id).Wrap(p.column(id.side).text)
@@ -68,7 +68,7 @@ func (p *Pane) origin(id lineID, piece int) int {
 func (p *Pane) rowHeight(row int) int { return p.textHeight(row) + len(p.noteLines(row)) }
 
 func (p *Pane) textHeight(row int) int {
-	if !p.opts.Wrap || p.layout.Row(row).Folded > 0 {
+	if !p.wraps() || p.layout.Row(row).Folded > 0 {
 		return 1
 	}
 	return max(len(p.pieces(p.lineOf(row, doc.Head))), len(p.pieces(p.lineOf(row, doc.Base))))
@@ -165,7 +165,7 @@ func (p *Pane) present(rows int) {
 }
 
 func (p *Pane) followSideways() {
-	if p.opts.Wrap {
+	if p.wraps() {
 		return
 	}
 	width := p.column(p.cursorLine().side).text
@@ -191,8 +191,8 @@ func (p *Pane) scroll(n int) {
 	p.followSideways()
 }
 
-// page moves the view and the cursor together.
-func (p *Pane) page(n int) {
+// turnPage moves the view and the cursor together.
+func (p *Pane) turnPage(n int) {
 	p.moveToPosition(p.advance(p.cursorPosition(), n))
 	p.scrollTo(p.advance(p.top, n))
 	p.follow()

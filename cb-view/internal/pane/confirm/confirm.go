@@ -1,4 +1,4 @@
-// Package confirm is the dialog that asks before something is thrown away.
+// Package confirm is the dialog that asks before something is thrown away or opened.
 package confirm
 
 import (
@@ -15,6 +15,8 @@ const width = 64
 // A Dialog is a question.
 type Dialog struct {
 	Title, Detail string
+	// Literal says that Detail is ASCII of which every character must show, such as an address.
+	Literal bool
 	// Verb says what y does, and Do does it.
 	Verb string
 	Do   func()
@@ -35,6 +37,12 @@ func (d *Dialog) Handle(event input.Event) intent.Intent {
 // Draw shows the dialog over the screen.
 func (d *Dialog) Draw(screen canvas.Region, t *theme.Theme) {
 	lines := canvas.Paragraph(d.Detail, min(width, screen.W)-4)
+	if d.Literal {
+		lines = nil
+		for piece := range slices.Chunk([]byte(d.Detail), max(min(width, screen.W)-4, 1)) {
+			lines = append(lines, string(piece))
+		}
+	}
 	inside := screen.Centre(width, len(lines)+4).Box(d.Title, t.Warning, t.Warning.Bold())
 	inside = inside.Sub(1, 0, inside.W-2, inside.H)
 	for y, line := range lines {

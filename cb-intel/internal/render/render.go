@@ -1,0 +1,177 @@
+// Package render answers cb-intel's methods for Markdown and pictures. It gets the bytes, and has workers read them.
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"code-browser/cb-intel/internal/worker"
+	"code-browser/lib/api"
+	"code-browser/lib/codec"
+	"code-browser/lib/markup"
+	"code-browser/lib/pixels"
+	"code-browser/lib/wire"
+)
+
+// colourTime bounds the highlighting of one document. The code that is not reached stays plain.
+const colourTime = 3 * time.Second
+
+// A Colourer returns the spans of each line of some code, or nil.
+type Colourer func(ctx context.Context, language, code string) [][]api.Span
+
+// A Service is safe for concurrent use.
+type Service struct {
+	Client  *wire.Client
+	Workers *worker.Pool
+	Colours Colourer
+}
+
+// Register makes a server answer the service's methods.
+func (s *Service) Register(server *wire.Server) {
+	api.IntelMarkdown.Handle(server, s.markdown)
+	api.IntelPicture.Handle(server, s.picture)
+}
+
+// A bounded buffer refuses more than its limit.
+type bounded struct {
+	content bytes.Buffer
+	limit   int
+	what    string
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.content.Len()+len(p) > b.limit {
+		return 0, wire.Errorf(wire.Limit, "%s over %d MiB is not rendered", b.what, b.limit>>20)
+	}
+	return b.content.Write(p)
+}
+
+// do runs a job. What a worker refuses is the fault of the input.
+func (s *Service) do(ctx context.Context, job worker.Job, answer codec.Value) ([]byte, error) {
+	encoded, err := s.Workers.Do(ctx, job, answer)
+	if failure, ok := errors.AsType[worker.Failure](err); ok {
+		err = wire.Errorf(wire.Invalid, "%s", failure)
+	}
+	return encoded, err
+}
+
+func (s *Service) parse(ctx context.Context, p api.MarkdownParams) (d *markup.Document, encoded []byte, err error) {
+	source, job := bounded{limit: markup.MaxSource, what: "Markdown"}, worker.Job{Task: worker.TaskMarkdown}
+	if p.Blob != "" {
+		_, err = api.GitBlob.Call(ctx, s.Client, p.BlobParams, &source)
+	} else {
+		job.Task = worker.TaskBody
+		_, err = io.WriteString(&source, p.Body)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	d, job.Blob = new(markup.Document), source.content.Bytes()
+	encoded, err = s.do(ctx, job, d)
+	return d, encoded, err
+}
+
+func (s *Service) markdown(ctx context.Context, p api.MarkdownParams, w io.Writer) (wire.None, error) {
+	d, encoded, err := s.parse(ctx, p)
+	if err != nil {
+		return wire.None{}, err
+	}
+	if p.Colours {
+		s.colour(ctx, d.Blocks)
+		encoded = codec.Encode(d)
+	}
+	_, err = w.Write(encoded)
+	return wire.None{}, err
+}
+
+func (s *Service) colour(ctx context.Context, blocks []markup.Block) {
+	ctx, cancel := context.WithTimeout(ctx, colourTime)
+	defer cancel()
+	for i, fence := range blocks {
+		if fence.Kind != markup.Fence || fence.Text.Text == "" || ctx.Err() != nil {
+			continue
+		}
+		var code strings.Builder
+		for _, line := range blocks[i+1:] {
+			if line.Kind != markup.Code {
+				break
+			}
+			code.WriteString(line.Text.Text + "\n")
+		}
+		for n, spans := range s.Colours(ctx, fence.Text.Text, code.String()) {
+			paint(&blocks[i+1+n].Text, spans)
+		}
+	}
+}
+
+func paint(line *markup.Text, spans []api.Span) {
+	line.Spans = nil
+	at := 0
+	extend := func(end int, class api.Class) {
+		if end = min(end, len(line.Text)); end > at {
+			line.Spans, at = append(line.Spans, markup.Span{End: int32(end), Class: class}), end
+		}
+	}
+	for _, span := range spans {
+		extend(span.Start(), api.ClassPlain)
+		extend(span.End(), span.Class())
+	}
+	extend(len(line.Text), api.ClassPlain)
+}
+
+// Outline lists the headings of a Markdown file.
+func (s *Service) Outline(ctx context.Context, blob api.BlobParams) (api.Outline, error) {
+	const maxHeadings, maxName = 10_000, 200
+	outline := api.Outline{Language: "Markdown", Definitions: []api.Definition{}}
+	d, _, err := s.parse(ctx, api.MarkdownParams{BlobParams: blob})
+	if code := wire.CodeOf(err); code == wire.Limit || code == wire.Invalid {
+		outline.Notice = err.Error()
+		return outline, nil
+	} else if err != nil {
+		return outline, err
+	}
+	type section struct{ level, index int }
+	var open []section
+	for _, b := range d.Blocks {
+		if b.Kind == markup.Heading && len(outline.Definitions) < maxHeadings {
+			open = slices.DeleteFunc(open, func(s section) bool { return s.level >= int(b.Level) })
+			name := cmp.Or(strings.TrimSpace(b.Text.Visible(markup.Alt)), b.Text.Visible(0))
+			name = strings.ToValidUTF8(strings.Join(strings.Fields(name[:min(len(name), maxName)]), " "), "")
+			open = append(open, section{int(b.Level), len(outline.Definitions)})
+			outline.Definitions = append(outline.Definitions, api.Definition{
+				Kind: api.KindHeading, Name: name, ShortName: name, Depth: len(open) - 1,
+				Line: int(b.Line), NameLine: int(b.Line), NameColumn: 1,
+			})
+		}
+		for _, s := range open {
+			outline.Definitions[s.index].EndLine = int(b.EndLine)
+		}
+	}
+	return outline, nil
+}
+
+func (s *Service) picture(ctx context.Context, p api.PictureParams, w io.Writer) (_ wire.None, err error) {
+	file := bounded{limit: pixels.MaxFile, what: "an image"}
+	switch {
+	case p.Blob != "":
+		_, err = api.GitBlob.Call(ctx, s.Client, api.BlobParams{Repo: p.Repo, Blob: p.Blob}, &file)
+	case p.Path != "":
+		_, err = api.GitShow.Call(ctx, s.Client, api.ShowParams{RevParams: api.RevParams{Repo: p.Repo, Rev: p.Rev}, Path: p.Path}, &file)
+	default:
+		err = wire.Errorf(wire.Invalid, "no image is named; give a blob, or a rev and a path")
+	}
+	if err != nil {
+		return wire.None{}, err
+	}
+	encoded, err := s.do(ctx, worker.Job{Task: worker.TaskPicture, Blob: file.content.Bytes(), Side: p.Side}, new(pixels.Picture))
+	if err == nil {
+		_, err = w.Write(encoded)
+	}
+	return wire.None{}, err
+}

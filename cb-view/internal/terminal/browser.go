@@ -1,0 +1,45 @@
+package terminal
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"syscall"
+)
+
+// lookOutside finds a program on PATH, unless it is under the untrusted directory.
+func lookOutside(name, untrusted string) (string, error) {
+	program, err := exec.LookPath(name)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := filepath.EvalSymlinks(program)
+	if rel, relErr := filepath.Rel(untrusted, resolved); relErr == nil && filepath.IsLocal(rel) {
+		return "", exec.ErrNotFound
+	}
+	return program, err
+}
+
+// Browse hands an address to BROWSER, or else to the desktop, and waits for that program to end. It has no terminal,
+// and outlives the window.
+func Browse(address, untrusted string) error {
+	name := os.Getenv("BROWSER")
+	switch {
+	case name != "":
+	case runtime.GOOS == "darwin" && os.Getenv("SSH_CONNECTION") == "":
+		name = "open"
+	case os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "":
+		name = "xdg-open"
+	default:
+		return errors.New("there is no desktop")
+	}
+	program, err := lookOutside(name, untrusted)
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(program, address)
+	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	return cmd.Run()
+}
