@@ -47,7 +47,8 @@ func Make(args ...string) error {
 
 var built string
 
-var build = sync.OnceValues(func() (dir string, err error) {
+// Built is Bin, for a caller with no test to fail.
+var Built = sync.OnceValues(func() (dir string, err error) {
 	if dir := os.Getenv("CB_E2E_BIN"); dir != "" {
 		return filepath.Abs(dir)
 	}
@@ -60,7 +61,7 @@ var build = sync.OnceValues(func() (dir string, err error) {
 // Bin returns the directory of the programs: CB_E2E_BIN if that is set, and otherwise one that is built on first use.
 func Bin(t T) string {
 	t.Helper()
-	dir, err := build()
+	dir, err := Built()
 	must(t, err)
 	return dir
 }

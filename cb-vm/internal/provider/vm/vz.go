@@ -21,6 +21,12 @@ import (
 // that it is given as descriptor 3, and ends when that closes.
 type VZ struct{}
 
+// A description is what cb-vz reads.
+type description struct {
+	hardware
+	Port uint32 `json:"port"`
+}
+
 // Traits implements provider.Provider.
 func (VZ) Traits() provider.Traits {
 	return provider.Traits{Name: "vz", Isolation: api.IsolationVM, Format: layer.Image}
@@ -45,15 +51,12 @@ func (VZ) Start(_ context.Context, dir string, config settings.Sandbox) (*provid
 	if err != nil {
 		return nil, err
 	}
-	description, err := json.Marshal(struct {
-		hardware
-		Port uint32 `json:"port"`
-	}{h, agent.VsockPort})
+	text, err := json.Marshal(description{h, agent.VsockPort})
 	if err != nil {
 		return nil, err
 	}
 	file := filepath.Join(dir, "machine.json")
-	if err := os.WriteFile(file, description, 0o600); err != nil {
+	if err := os.WriteFile(file, text, 0o600); err != nil {
 		return nil, err
 	}
 	process, link, err := provider.LaunchLinked(exec.Command(helper, file))

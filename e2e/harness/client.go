@@ -1,0 +1,35 @@
+package harness
+
+import (
+	"context"
+	"net"
+	"path/filepath"
+
+	"code-browser/lib/api"
+	"code-browser/lib/build"
+	"code-browser/lib/wire"
+)
+
+// The harness is of no build, and a request that names none is answered by any.
+func init() { build.ID = "" }
+
+// Client starts the home's supervisor, and keeps it running until the test ends.
+func (h *Home) Client() *wire.Client {
+	h.t.Helper()
+	h.Output("cb", "call", "git.recent")
+	client := &wire.Client{Dial: func(ctx context.Context, service string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", filepath.Join(h.Dir, "data", "run", service+".sock"))
+	}}
+	ctx, release := context.WithCancel(context.Background())
+	h.t.Cleanup(release)
+	held := make(chan error, 2)
+	go func() {
+		_, err := api.TakeLease.Call(ctx, client, api.Lease{Kind: "command", Title: "harness"}, func(wire.None) error {
+			held <- nil
+			return nil
+		})
+		held <- err
+	}()
+	must(h.t, <-held)
+	return client
+}

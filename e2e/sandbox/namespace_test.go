@@ -1,0 +1,89 @@
+//go:build linux && !qemu
+
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"code-browser/e2e/harness"
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+const provider = "namespace"
+
+func TestNothingInANamespaceIsRoot(t *testing.T) {
+	w := newWorld(t)
+	b := w.open()
+	w.contains("the filter", b.sh("grep Seccomp: /proc/self/status"), "2")
+	w.contains("a nested namespace", b.sh("unshare --user true"), "Operation not permitted")
+
+	b.background(script("echo; exec cat"))
+	// The next agent is root for a moment, while it binds folders.
+	harness.Eventually(t, "the pool to be warm", func() bool {
+		providers, _, _ := api.VMProviders.Collect(t.Context(), w.client, api.VMProvidersParams{})
+		return slices.ContainsFunc(providers, func(p api.SandboxProvider) bool { return p.Warm })
+	})
+	processes := descendants(strconv.Itoa(w.home.Service(api.ServiceVM).PID))
+	for _, pid := range processes {
+		if status, _ := os.ReadFile("/proc/" + pid + "/status"); regexp.MustCompile(`(?m)^(Uid|Gid|Groups):.*\s0\s`).Match(status) {
+			t.Errorf("a process of the sandbox is root on the host:\n%s", status)
+		}
+	}
+	if len(processes) < 5 {
+		t.Errorf("two agents, their keepers and a command are more than %v", processes)
+	}
+}
+
+func TestAnAutomaticStartAsksOnceForEachLocation(t *testing.T) {
+	w := newWorld(t)
+	window := w.window()
+	params := window.params("HEAD")
+	params.Automatic = true
+	questions, _, err := api.VMQuestions.Collect(t.Context(), w.client, params)
+	if err != nil || len(questions) != 1 || questions[0].Kind != api.QuestionSharedKernel {
+		t.Fatalf("got %v, %v", questions, err)
+	}
+	open := func() error { _, err := api.VMOpen.Call(t.Context(), w.client, params); return err }
+	answer := func(yes bool) {
+		_, err := api.VMAnswer.Call(t.Context(), w.client, api.VMAnswerParams{Token: window.token, Repo: params.Repo, Question: questions[0], Yes: yes})
+		w.must(err)
+	}
+	w.refused("unanswered", open(), wire.Denied, "yet to answer")
+	answer(false)
+	w.refused("after a no", open(), wire.Denied, "by hand")
+	answer(true)
+	w.configure("auto_start = false")
+	w.refused("with the setting off", open(), wire.Denied, "auto_start")
+	w.configure()
+	w.must(open())
+
+	w.repo.Git("clone", "--quiet", ".", "../fork")
+	params.Repo += "/../fork"
+	w.refused("a clone with the same history", open(), wire.Denied, "yet to answer")
+}
+
+func TestASettingDemandsAVM(t *testing.T) {
+	w := newWorld(t)
+	for _, line := range []string{"require_vm = true", "this does not parse"} {
+		w.configure(line)
+		if r := w.report("--provider", "namespace", "true"); r.Status != "not-run" || !strings.Contains(r.Reason, "require_vm") {
+			t.Errorf("%s: got %+v", line, r)
+		}
+	}
+}
+
+func TestTheUsersOwnToolchains(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.home.Dir+"/zig/bin/zig", "#!/bin/sh\necho zig\n")
+	w.configure(fmt.Sprintf("toolchains = [%q]", w.home.Dir+"/zig"))
+	w.equal("a listed folder", w.report("zig").Stdout, "zig\n")
+	w.configure(fmt.Sprintf("toolchains = [%q]", w.home.Dir))
+	w.contains("the home", w.report("true").Reason, "holds your home")
+}
