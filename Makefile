@@ -2,6 +2,7 @@ PREFIX   ?= /usr/local
 REPO     ?= .
 BIN      ?= $(CURDIR)/bin
 FUZZTIME ?= 10s
+ARCH     ?= $(shell go env GOARCH)
 
 PROGRAMS := cb cb-egress cb-git cb-intel cb-store cb-view cb-vm
 INSTALLS := $(PROGRAMS) cb-parse cb-agent
@@ -18,10 +19,14 @@ LDFLAGS = -s -w -X code-browser/lib/build.Version=$(VERSION) -X code-browser/lib
 	-X code-browser/lib/build.Channel=$(CHANNEL)
 BUILD = go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/'
 
+GUEST_DIR = $(DESTDIR)$(PREFIX)/lib/code-browser/guest
+# The end-to-end tests share one build, which has no guest image beside it.
+test test-full: export CB_E2E_BIN = $(abspath $(BIN))/e2e
+
 # golangci-lint's cache holds absolute paths, and gives wrong findings when two checkouts share it.
 LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/golangci-lint/$(shell pwd | git hash-object --stdin | cut -c1-12)
 
-.PHONY: build run install uninstall test test-full cross lint bench fuzz tidy clean
+.PHONY: build vz guest run install uninstall test test-full cross lint bench fuzz tidy clean
 
 # Without cgo the programs are static, and skip the dynamic linker at every start. Only SQLite and tree-sitter need it.
 build:
@@ -29,6 +34,19 @@ build:
 	$(if $(filter cb-store,$(PROGRAMS)),CGO_ENABLED=1 $(BUILD) ./cb-store)
 	CGO_ENABLED=1 $(BUILD) ./cb-intel/cb-parse
 	CGO_ENABLED=0 GOOS=linux $(BUILD) ./guest/cb-agent
+	$(if $(filter Darwin,$(shell uname -s)),@$(MAKE) vz || printf '\n***\n*** %s\n***\n\n' \
+		'cb-vz DID NOT BUILD: see above. All else works; install QEMU to have sandboxes.' >&2)
+
+# The helper for the Virtualization framework. Its go.sum is resolved here, outside the checkout's sources.
+vz:
+	rm -f '$(BIN)/cb-vz'
+	cp cb-vm/cb-vz/go.mod '$(BIN)/vz.mod'
+	GOWORK=off CGO_ENABLED=1 go -C cb-vm/cb-vz build -mod=mod -modfile='$(abspath $(BIN))/vz.mod' -trimpath -o '$(abspath $(BIN))/vz.unsigned'
+	codesign --force --sign - --entitlements cb-vm/cb-vz/entitlements.plist '$(BIN)/vz.unsigned'
+	mv '$(BIN)/vz.unsigned' '$(BIN)/cb-vz'
+
+guest:
+	guest/build.sh $(ARCH) '$(BIN)/guest'
 
 run: build
 	'$(BIN)/cb' open '$(REPO)' $(ARGS)
@@ -37,22 +55,27 @@ install:
 	$(MAKE) build CHANNEL=release
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 $(INSTALLS:%='$(BIN)/%') '$(DESTDIR)$(PREFIX)/bin'
+	test ! -f '$(BIN)/cb-vz' || install -m 755 '$(BIN)/cb-vz' '$(DESTDIR)$(PREFIX)/bin'
+	test ! -d '$(BIN)/guest' || { install -d '$(GUEST_DIR)' && install -m 644 '$(BIN)'/guest/* '$(GUEST_DIR)'; }
 
 uninstall:
-	rm -f $(INSTALLS:%='$(DESTDIR)$(PREFIX)/bin/%')
+	rm -f $(INSTALLS:%='$(DESTDIR)$(PREFIX)/bin/%') '$(DESTDIR)$(PREFIX)/bin/cb-vz'
+	rm -rf '$(GUEST_DIR)'
 
 test:
 	go test -race $(TESTFLAGS) $(filter-out ./e2e/...,$(PACKAGES))
+	$(MAKE) build BIN="$$CB_E2E_BIN"
 	go test -count=1 $(TESTFLAGS) ./e2e/...
 
 # The tests tagged newgit need repository formats that only a recent git has. Those tagged clients drive the proxy
 # with curl, npm and pip, and ask real package managers for their registries.
-# Those tagged schema hold requests to GitHub's published schema.
-test-full: test
+# Those tagged schema hold requests to GitHub's published schema, and qemu runs the sandboxes' tests in a VM.
+test-full: test guest
 	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit $(TESTFLAGS) ./cb-git/...
 	python=$$(.ci/tool python3) && npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && gem=$$(.ci/tool gem) && cargo=$$(.ci/tool cargo) && \
 		PATH="$$python:$$npm:$$curl:$$gem:$$cargo:$$PATH" go test -count=1 -tags clients -run '^TestEgress(Carries|Discovers)' $(TESTFLAGS) ./e2e
 	CB_GITHUB_SCHEMA=$$(.ci/github-schema) go test -count=1 -tags schema -run 'GitHubsSchema$$|^TestEachCommentGoes' $(TESTFLAGS) ./e2e
+	qemu=$$(.ci/tool qemu) && PATH="$$qemu:$$PATH" CB_GUEST='$(abspath $(BIN))/guest' go test -count=1 -tags qemu $(TESTFLAGS) ./e2e/sandbox
 
 cross:
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(PACKAGES)
@@ -68,7 +91,8 @@ lint:
 	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet -tags newgit,clients,schema $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,clients,schema $(PACKAGES)
-	shellcheck .ci/run .ci/tool .ci/github-schema
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags qemu,inguest ./e2e/sandbox/... ./guest/...
+	shellcheck .ci/run .ci/tool .ci/github-schema guest/*.sh
 
 bench: build
 	go run ./e2e/bench -bin '$(BIN)' $(ARGS)

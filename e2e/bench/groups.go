@@ -21,6 +21,8 @@ var groups = []struct {
 	{"structure", (*bench).structure},
 	{"markdown", (*bench).markdown},
 	{"egress", (*bench).egress},
+	{"namespace", (*bench).namespace},
+	{"vm", (*bench).vm},
 }
 
 func groupNames() (names []string) {
@@ -142,5 +144,5 @@ func printRatio(name string, own, peer float64, unit, peerName string, target fl
 		verdict = "MISSES"
 	}
 	figure := func(x float64) string { return fmt.Sprintf("%.2f %s", x, unit) }
-	fmt.Printf(rowFormat, name, figure(own), figure(peer), peerName, fmt.Sprintf("%.2f", own/peer), fmt.Sprintf("≤ %.1f", target), verdict)
+	fmt.Printf(rowFormat, name, figure(own), figure(peer), peerName, fmt.Sprintf("%.2f", own/peer), fmt.Sprintf("≤ %.3g", target), verdict)
 }

@@ -2,11 +2,11 @@ package harness
 
 import (
 	"context"
-	"net"
 	"path/filepath"
 
 	"code-browser/lib/api"
 	"code-browser/lib/build"
+	"code-browser/lib/profile"
 	"code-browser/lib/wire"
 )
 
@@ -17,9 +17,7 @@ func init() { build.ID = "" }
 func (h *Home) Client() *wire.Client {
 	h.t.Helper()
 	h.Output("cb", "call", "git.recent")
-	client := &wire.Client{Dial: func(ctx context.Context, service string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", filepath.Join(h.Dir, "data", "run", service+".sock"))
-	}}
+	client := &wire.Client{Dial: profile.Profile{Run: filepath.Join(h.Dir, "data", "run")}.Dial}
 	ctx, release := context.WithCancel(context.Background())
 	h.t.Cleanup(release)
 	held := make(chan error, 2)

@@ -72,7 +72,7 @@ func TestBothFormatsHoldTheTree(t *testing.T) {
 		must(t, err)
 		info, err := fs.Stat(tree, "top")
 		must(t, err)
-		if string(content) != "d/run" || info.Mode()&^0o055 != 0o700 {
+		if string(content) != "d/run" || info.Mode()&(fs.ModeSetuid|0o4722) != 0o700 {
 			t.Errorf("%s: read %q, with mode %s", format, content, info.Mode())
 		}
 	}

@@ -50,7 +50,7 @@ func TestTheHelperReadsEveryField(t *testing.T) {
 		for _, match := range regexp.MustCompile(pattern).FindAllSubmatch(in, -1) {
 			found = append(found, string(match[1]))
 		}
-		return found
+		return slices.Sorted(slices.Values(found))
 	}
 	if written, read := names(`"(\w+)":`, text), names(`json:"(\w+)"`, source); len(read) == 0 || !slices.Equal(written, read) {
 		t.Errorf("cb-vm writes %v, and cb-vz reads %v", written, read)
