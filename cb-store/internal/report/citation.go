@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"code-browser/cb-store/internal/markup"
+	"code-browser/cb-store/internal/quoting"
 	"code-browser/lib/api"
 	"code-browser/lib/egress"
 )
@@ -20,20 +20,20 @@ func CitationRow(c api.Citation) []string {
 func CitationBlocks(c api.Citation, head string) []string {
 	run := c.Run
 	facts := []string{
-		fmt.Sprintf("**%s** after %s, at `%s`%s.", markup.Plain(run.Outcome()), (time.Duration(run.DurationMS) * time.Millisecond).String(),
+		fmt.Sprintf("**%s** after %s, at `%s`%s.", quoting.Plain(run.Outcome()), (time.Duration(run.DurationMS) * time.Millisecond).String(),
 			Short(run.Commit), only(run.Commit != head, ", which is **not the head**")),
-		only(run.Reason != "", "Reason: "+markup.Code(run.Reason)+"."),
-		only(run.Dir != "", "It ran in "+markup.Code(run.Dir)+"."),
-		fmt.Sprintf("Sandbox: %s.", join(markup.Plain(run.Provider), only(run.Isolation == api.IsolationVM, "a virtual machine"),
+		only(run.Reason != "", "Reason: "+quoting.Code(run.Reason)+"."),
+		only(run.Dir != "", "It ran in "+quoting.Code(run.Dir)+"."),
+		fmt.Sprintf("Sandbox: %s.", join(quoting.Plain(run.Provider), only(run.Isolation == api.IsolationVM, "a virtual machine"),
 			only(run.Isolation == api.IsolationNamespace, "sharing the host's kernel"),
 			only(!run.Fresh, "where other commands had run"))),
-		fmt.Sprintf("Network: %s.", join(markup.Plain(run.EgressMode), hosts(run, "reached", false), hosts(run, "kept from", true),
+		fmt.Sprintf("Network: %s.", join(quoting.Plain(run.EgressMode), hosts(run, "reached", false), hosts(run, "kept from", true),
 			only(len(run.Hosts) == 0, "no host was asked for"))),
 	}
 	return []string{
 		strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " "),
 		only(c.TailCut, fmt.Sprintf("The end of %d bytes of output:", c.OutputBytes)),
-		only(c.Tail != "", markup.Fence("", c.Tail)),
+		only(c.Tail != "", quoting.Fence("", c.Tail)),
 	}
 }
 
@@ -41,7 +41,7 @@ func hosts(run api.Run, verb string, blocked bool) string {
 	var names []string
 	for _, h := range run.Hosts {
 		if (h.Verdict == egress.Blocked) == blocked {
-			names = append(names, markup.Code(egress.Target{Host: h.Host, Port: h.Port}.String()))
+			names = append(names, quoting.Code(egress.Target{Host: h.Host, Port: h.Port}.String()))
 		}
 	}
 	return only(len(names) > 0, verb+" "+strings.Join(names, " "))

@@ -1,5 +1,5 @@
-// Package markup writes Markdown in which foreign text stays text.
-package markup
+// Package quoting writes Markdown in which foreign text stays text.
+package quoting
 
 import (
 	"strings"
