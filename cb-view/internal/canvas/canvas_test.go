@@ -1,6 +1,10 @@
 package canvas
 
-import "testing"
+import (
+	"slices"
+	"strings"
+	"testing"
+)
 
 func TestDrawingIsClippedAndSafe(t *testing.T) {
 	for want, draw := range map[string]func(Region){
@@ -16,6 +20,14 @@ func TestDrawingIsClippedAndSafe(t *testing.T) {
 		var frame Frame
 		if draw(frame.Reset(6, 1)); frame.String() != want {
 			t.Errorf("got %q, want %q", frame.String(), want)
+		}
+	}
+}
+
+func TestPieces(t *testing.T) {
+	for text, want := range map[string]string{"": "", "abcdef": "abcdef", "abc defg hi": "abc |defg |hi", "a bcdefgh": "a bcde|fgh", "a漢字漢\x1b": "a漢字|漢\x1b"} {
+		if got := strings.Join(slices.Collect(Pieces(text, 6)), "|"); got != want {
+			t.Errorf("%q: got %q", text, got)
 		}
 	}
 }

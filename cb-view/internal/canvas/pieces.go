@@ -1,25 +1,35 @@
 package canvas
 
 import (
+	"cmp"
 	"iter"
 
 	"code-browser/lib/safetext"
 )
 
-// Pieces cuts s between glyphs into pieces of at most width cells, or of one glyph. It yields at least one.
+// Pieces cuts s into pieces of at most width cells, or of one glyph, that together are all of it. It cuts after a space
+// if there is one in the second half of a piece, and yields at least one.
 func Pieces(s string, width int) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		start, used := 0, 0
-		for at := 0; at < len(s); {
-			g := safetext.Next(s[at:])
-			if used += g.Width; used > width && at > start {
-				if !yield(s[start:at]) {
-					return
-				}
-				start, used = at, g.Width
+		for rest := s; ; {
+			end := firstPiece(rest, width)
+			if !yield(rest[:end]) || end == len(rest) {
+				return
 			}
-			at += g.Size
+			rest = rest[end:]
 		}
-		yield(s[start:])
 	}
+}
+
+func firstPiece(s string, width int) (end int) {
+	for used, spaced := 0, 0; end < len(s); {
+		g := safetext.Next(s[end:])
+		if used += g.Width; used > width && end > 0 {
+			return cmp.Or(spaced, end)
+		}
+		if end += g.Size; g.Text == " " && used > width/2 {
+			spaced = end
+		}
+	}
+	return end
 }

@@ -40,6 +40,10 @@ func (k *Keeper) active() (n int) {
 	return n
 }
 
+func (k *Keeper) atWork(sandbox string) bool {
+	return slices.ContainsFunc(k.runs, func(r *runs.Run) bool { return r.Active() && r.Sandbox == sandbox })
+}
+
 // Execute runs a line of shell on the commit on the screen. It passes the run to show, unless the user declines a question.
 func (k *Keeper) Execute(line string, show func(*runs.Run)) {
 	if k.active() >= maxActive {

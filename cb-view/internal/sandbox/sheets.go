@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,8 +24,9 @@ var bold = canvas.Style{}.Bold()
 func (k *Keeper) Badge(t *theme.Theme, brief bool) (box, network canvas.Span) {
 	current, exists := k.Current()
 	state := string(current.State)
-	if current.State == api.SandboxReady && k.active() > 0 {
-		state = "running"
+	// What is at work matters more than what is on the screen.
+	if i := slices.IndexFunc(k.lease.Sandboxes, func(s api.Sandbox) bool { return isLive(s) && k.atWork(s.ID) }); i >= 0 {
+		current, exists, state = k.lease.Sandboxes[i], true, "running"
 	}
 	switch {
 	case len(k.questions) > 0 && !isLive(current):
@@ -62,9 +64,12 @@ func (k *Keeper) WriteState(s *menu.Sheet) {
 		question := k.questions[0]
 		s.Rows[len(s.Rows)-1].Key = "title" // so that the cursor starts on neither answer
 		s.Gap()
-		s.Text(wording(question), s.Warning)
+		s.Text(question.Text, s.Warning)
 		s.Button("Yes", intent.Answer{Kind: question.Kind, Yes: true})
 		s.Button("No", intent.Answer{Kind: question.Kind})
+		for _, file := range question.Files {
+			writeWhole(s, menu.Row{Spans: []canvas.Span{{Text: "  "}}, Key: "file " + string(file)}, file.Quoted())
+		}
 	} else {
 		k.describe(s, box)
 	}
@@ -79,14 +84,15 @@ func (k *Keeper) WriteState(s *menu.Sheet) {
 
 func (k *Keeper) describe(s *menu.Sheet, box api.Sandbox) {
 	provider := cmp.Or(k.provider, &api.SandboxProvider{})
-	switch name := cmp.Or(box.Provider, provider.Name); cmp.Or(box.Isolation, provider.Isolation) {
-	case api.IsolationVM:
-		s.Text(name+": a virtual machine, with a kernel of its own.", s.Muted)
-	case api.IsolationNamespace:
-		s.Text(name+": it shares this machine's kernel, so a flaw in that could let code out.", s.Warning)
+	name, note := cmp.Or(box.Provider, provider.Name), ""
+	if name == provider.Name {
+		note = provider.Note
 	}
-	if provider.Note != "" && (box.Provider == "" || box.Provider == provider.Name) {
-		s.Text(provider.Note, s.Muted)
+	switch cmp.Or(box.Isolation, provider.Isolation) {
+	case api.IsolationVM:
+		s.Text(strings.TrimSuffix(name+": a virtual machine; "+note, "; "), s.Muted)
+	case api.IsolationNamespace:
+		s.Text(name+": "+cmp.Or(note, "shares this machine's kernel"), s.Warning)
 	}
 	switch {
 	case isLive(box):

@@ -11,19 +11,19 @@ import (
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/pane/confirm"
 	"code-browser/cb-view/internal/phrase"
-	"code-browser/cb-view/internal/runs"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
 	"code-browser/lib/wire"
 )
 
 const (
 	settleJob, questionsJob, answerJob = within + "settle", within + "questions", within + "answer"
-	openJob, providerJob, consentJob   = within + "open", within + "provider", within + "consent"
+	openJob, providerJob, consentJobs  = within + "open", within + "provider", within + "consent/"
 	// settle is how long a change is on the screen before its sandbox starts unasked. A glance starts none, and the
 	// first screens have the machine to themselves.
 	settle = 2 * time.Second
-	// maxNamed is how many files a question names.
-	maxNamed = 12
+	// maxNamed is how many files a dialog names.
+	maxNamed = 8
 )
 
 // Drawn starts the sandbox of a change unasked, once, if the settings allow that. Browsing starts none.
@@ -108,7 +108,12 @@ func (k *Keeper) answer(question api.SandboxQuestion, yes bool, then func()) {
 
 // consent calls then once the user has agreed to all that opening a sandbox on request needs.
 func (k *Keeper) consent(then func(api.VMOpenParams)) {
-	k.inquire(k.client, consentJob, false, func(params api.VMOpenParams, questions []api.SandboxQuestion, err error) {
+	const waiting = "Asking for a sandbox…"
+	k.space.Say(waiting)
+	k.inquire(k.client, consentJobs+api.NewID(), false, func(params api.VMOpenParams, questions []api.SandboxQuestion, err error) {
+		if k.space.Message.Text == waiting {
+			k.space.Say("")
+		}
 		switch {
 		case err != nil:
 			k.trouble = err
@@ -116,8 +121,11 @@ func (k *Keeper) consent(then func(api.VMOpenParams)) {
 		case len(questions) == 0:
 			then(params)
 		default:
+			if len(questions[0].Files) > maxNamed {
+				k.questions = questions // for the Sandbox tab to list them all
+			}
 			k.asking = &confirm.Dialog{
-				Title: "Start the sandbox?", Detail: wording(questions[0]), Verb: "start it",
+				Title: "Start the sandbox?", Detail: k.wording(questions[0]), Verb: "start it",
 				Do: func() { k.answer(questions[0], true, func() { k.consent(then) }) },
 			}
 		}
@@ -130,7 +138,7 @@ func (k *Keeper) Question() (dialog *confirm.Dialog) {
 	return dialog
 }
 
-func wording(q api.SandboxQuestion) string {
+func (k *Keeper) wording(q api.SandboxQuestion) string {
 	if len(q.Files) == 0 {
 		return q.Text
 	}
@@ -139,7 +147,7 @@ func wording(q api.SandboxQuestion) string {
 		names = append(names, file.Quoted())
 	}
 	if more := len(q.Files) - len(names); more > 0 {
-		names = append(names, "and "+phrase.Number(more)+" more")
+		names = append(names, "and "+phrase.Number(more)+" more, which "+k.space.Keys.Key(command.Sandbox)+" lists")
 	}
 	return q.Text + " They are: " + strings.Join(names, ", ")
 }
@@ -180,7 +188,7 @@ func (k *Keeper) retire(latest string) {
 	k.opened = append(slices.DeleteFunc(k.opened, func(id string) bool { return id == latest }), latest)
 	recent := slices.Clone(k.opened[max(len(k.opened)-kept, 0):])
 	k.opened = slices.DeleteFunc(k.opened, func(id string) bool {
-		idle := !slices.Contains(recent, id) && !slices.ContainsFunc(k.runs, func(r *runs.Run) bool { return r.Active() && r.Sandbox == id })
+		idle := !slices.Contains(recent, id) && !k.atWork(id)
 		if idle {
 			k.stop(id, func(error) {}) // one that is left stops when it has been idle for long
 		}

@@ -68,10 +68,12 @@ func (p *Pane) layOut(width int) {
 // Draw shows the run in r.
 func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 	p.top = p.drawHeading(r.Sub(1, 0, r.W-2, r.H), t)
+	r.Rule(p.top, "╭", "─", t.Border)
+	p.top++
 	r = r.Below(p.top)
 	p.layOut(max(r.W-margin-1, 1))
 	if len(p.rows) == 0 && p.Run.Status == api.RunRan {
-		r.Text(1, "It printed nothing", t.Faint)
+		r.Text(margin, "It printed nothing", t.Faint)
 	}
 	link := t.Accent
 	link.Attr |= tcell.AttrUnderline
@@ -79,8 +81,10 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 		if focused && i == p.list.Cursor {
 			line.Fill(" ", t.Chosen)
 		}
-		line.Text(0, "│", t.Border)
 		row := p.rows[i]
+		if line.Text(0, "│", t.Border); row.start > 0 {
+			line.Text(0, "↳", t.Faint)
+		}
 		text, x, done := p.text(row), margin, row.start
 		for _, m := range p.Index.Mentions(text) {
 			start, end := min(max(m.Start, done), row.end), min(max(m.End, done), row.end)

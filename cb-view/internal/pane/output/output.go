@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
@@ -84,8 +83,12 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 		return nil
 	}
 	r := p.rows[p.list.Cursor]
-	for piece := range canvas.Pieces(p.text(r)[r.start:r.end], max(m.X-margin, 0)) {
-		return p.jump(p.list.Cursor, r.start+len(piece))
+	for text, at, x := p.text(r), r.start, margin; at < r.end; {
+		g := safetext.Next(text[at:])
+		if x += g.Width; x > m.X {
+			return p.jump(p.list.Cursor, at)
+		}
+		at += g.Size
 	}
 	return nil
 }
