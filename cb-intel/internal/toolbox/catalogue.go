@@ -15,7 +15,7 @@ type Tool struct {
 	// manager installs it, from packages. The first of those has Program.
 	manager  string
 	packages []string
-	// also are the programs of its other packages.
+	// also are the other programs that a copy of the host's must have.
 	also []string
 }
 
@@ -26,15 +26,15 @@ func (t Tool) folder() string { return t.Program + "-" + t.Version }
 
 func (t Tool) oldest() string { return cmp.Or(t.least, t.Version) }
 
-func npm(program, spec string) Tool {
-	return Tool{Program: program, Version: spec[strings.LastIndexByte(spec, '@')+1:], manager: "npm", packages: []string{spec}}
+func npm(program, spec string, also ...string) Tool {
+	return Tool{Program: program, Version: spec[strings.LastIndexByte(spec, '@')+1:], manager: "npm", packages: []string{spec}, also: also}
 }
 
 func goTool(program, path, version string) Tool {
 	return Tool{Program: program, Version: version, manager: "go", packages: []string{path + "@v" + version}}
 }
 
-// The tools. .ci/tool installs the same versions for the tests.
+// The tools. .ci/indexers installs the same versions for the tests.
 var (
 	ScipGo = goTool("scip-go", "github.com/scip-code/scip-go/cmd/scip-go", "0.2.9")
 	Gopls  = goTool("gopls", "golang.org/x/tools/gopls", "0.23.0")
@@ -46,7 +46,7 @@ var (
 	}
 
 	ScipPython = npm("scip-python", "@sourcegraph/scip-python@0.6.6")
-	Pyright    = npm("pyright", "pyright@1.1.414")
+	Pyright    = npm("pyright", "pyright@1.1.414", "pyright-langserver")
 	UV         = Tool{Program: "uv", Version: "0.13.15", manager: "pip", packages: []string{"uv==0.13.15"}}
 
 	RustAnalyzer = Tool{Program: "rust-analyzer", Version: "1.96.0", least: "1.85.0", manager: "rustup", packages: []string{"1.96.0"}}

@@ -2,6 +2,7 @@ package toolbox
 
 import (
 	"archive/tar"
+	"bufio"
 	"cmp"
 	"io"
 	"io/fs"
@@ -10,6 +11,8 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+
+	"code-browser/lib/wire"
 )
 
 // A program is one of the host's. cb only ever reads it.
@@ -50,25 +53,27 @@ var globalPackage = regexp.MustCompile(`^(.*)/(lib/node_modules/(?:@[^/]+/)?[^/]
 func pack(programs []program) io.ReadCloser {
 	r, w := io.Pipe()
 	go func() {
-		archive := tar.NewWriter(w)
+		buffered := bufio.NewWriterSize(w, wire.MaxFrame)
+		archive, packed := tar.NewWriter(buffered), map[string]bool{}
 		var err error
 		for _, p := range programs {
-			err = cmp.Or(err, p.pack(archive))
+			err = cmp.Or(err, p.pack(archive, packed))
 		}
-		w.CloseWithError(cmp.Or(err, archive.Close()))
+		w.CloseWithError(cmp.Or(err, archive.Close(), buffered.Flush()))
 	}()
 	return r
 }
 
-func (p program) pack(archive *tar.Writer) error {
+func (p program) pack(archive *tar.Writer, packed map[string]bool) error {
 	parts := globalPackage.FindStringSubmatch(p.file)
 	if parts == nil {
 		return addFile(archive, p.file, path.Join("bin", p.name))
 	}
 	prefix, pkg, inside := parts[1], parts[2], parts[3]
-	if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeSymlink, Name: path.Join("bin", p.name), Linkname: "../" + pkg + inside}); err != nil {
+	if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeSymlink, Name: path.Join("bin", p.name), Linkname: "../" + pkg + inside}); err != nil || packed[pkg] {
 		return err
 	}
+	packed[pkg] = true
 	return fs.WalkDir(os.DirFS(cmp.Or(prefix, "/")), pkg, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err

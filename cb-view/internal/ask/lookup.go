@@ -1,9 +1,11 @@
 package ask
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/effect"
@@ -15,47 +17,66 @@ import (
 	"code-browser/lib/api"
 )
 
-const lookupJob = "lookup"
+const (
+	lookupJob = "lookup"
+	noName    = "The cursor is on no name"
+)
 
 type found struct {
 	api.Lookup
 	locations []api.Location
 }
 
-// Lookup finds the definition of the word under a pane's cursor, or its references, and passes on what to do about
-// the answer. If the user has gone elsewhere by then, it is dropped.
-func (a Asker) Lookup(pane *code.Pane, references bool, fulfil func(intent.Intent)) {
+// atCursor asks about the word under a pane's cursor, and passes on what to do about the answer. If the user has gone
+// elsewhere by then, it is dropped.
+func (a Asker) atCursor(pane *code.Pane, fulfil func(intent.Intent), ask func(context.Context, api.PositionParams) ([]intent.Intent, error)) {
 	space, from := a.Workspace, pane.Place()
 	if from.Line == 0 {
 		return
 	}
-	src, method := space.Source, api.IntelDefinition
-	params := api.PositionParams{
-		ShowParams: api.ShowParams{RevParams: src.Head(), Path: pane.Doc().PathOn(from.Side)}, Line: from.Line, Column: from.Column,
-	}
-	if from.Side == doc.Base {
-		params.Rev = src.Subject.Base.Commit
-	}
-	if references {
-		method = api.IntelReferences
-	}
+	params := space.Position(from)
+	params.Path = pane.Doc().PathOn(from.Side)
 	space.Say("Looking up " + pane.Word() + "…")
 	effect.Run(a.Run, effect.Job{Key: lookupJob, Urgent: true},
-		func(ctx context.Context) (f found, err error) {
-			f.locations, f.Lookup, err = method.Collect(ctx, src.Client, params)
-			return f, err
-		},
-		func(f found, err error) {
+		func(ctx context.Context) ([]intent.Intent, error) { return ask(ctx, params) },
+		func(outcome []intent.Intent, err error) {
 			switch space.Say(""); {
 			case space.Tab().Pane != pane || pane.Place() != from:
 			case err != nil:
 				space.Fail(err)
 			default:
-				for _, next := range f.outcome(references, params, from.Side) {
+				for _, next := range outcome {
 					fulfil(next)
 				}
 			}
 		})
+}
+
+// Lookup finds the definition of the word under a pane's cursor, or its references.
+func (a Asker) Lookup(pane *code.Pane, references bool, fulfil func(intent.Intent)) {
+	client, method, side := a.Workspace.Client, api.IntelDefinition, pane.Place().Side
+	if references {
+		method = api.IntelReferences
+	}
+	a.atCursor(pane, fulfil, func(ctx context.Context, params api.PositionParams) ([]intent.Intent, error) {
+		locations, lookup, err := method.Collect(ctx, client, params)
+		return found{lookup, locations}.outcome(references, params, side), err
+	})
+}
+
+// Hover describes the word under a pane's cursor.
+func (a Asker) Hover(pane *code.Pane, fulfil func(intent.Intent)) {
+	client := a.Workspace.Client
+	a.atCursor(pane, fulfil, func(ctx context.Context, params api.PositionParams) ([]intent.Intent, error) {
+		hover, err := api.IntelHover.Call(ctx, client, params)
+		switch {
+		case hover.Word == "":
+			return []intent.Intent{intent.Say(noName)}, err
+		case hover.Text == "":
+			return []intent.Intent{intent.Say(facts(fmt.Sprintf("Nothing is known of %s (%s)", hover.Word, hover.Source), hover.Notice))}, err
+		}
+		return []intent.Intent{intent.Describe{Title: fmt.Sprintf("%s (%s)", hover.Word, hover.Source), Text: hover.Text}, intent.Say(hover.Notice)}, err
+	})
 }
 
 func (f found) outcome(references bool, from api.PositionParams, side doc.Side) []intent.Intent {
@@ -66,18 +87,18 @@ func (f found) outcome(references bool, from api.PositionParams, side doc.Side) 
 	say := func(text string) intent.Intent { return intent.Say(facts(text, f.Notice)) }
 	switch {
 	case f.Word == "":
-		return []intent.Intent{say("The cursor is on no name")}
+		return []intent.Intent{say(noName)}
 	case len(f.locations) == 0:
 		return []intent.Intent{say(fmt.Sprintf("No %s of %s in this repository (%s)", noun, f.Word, f.Source))}
 	}
 	results := intent.Results{Title: fmt.Sprintf("%s (%s)", f.Word, f.Source), Find: f.Word, Side: side, Stay: true}
 	for _, l := range f.locations {
-		results.Matches = append(results.Matches, api.Match{Path: l.Path, Line: l.Line, Column: l.Column, Text: l.Text, Cut: l.Cut})
+		results.Add(l, intent.Remark{Side: side, Text: when(l.Source != f.Source, string(l.Source))})
 	}
 	count := when(f.Truncated, "the first ") + phrase.Count(len(f.locations), noun)
 	if best := f.locations[0]; !references && (f.Sure || len(f.locations) == 1) {
 		jump := intent.Open{Place: intent.Place{Path: best.Path, Side: side, Line: best.Line, Column: best.Column}}
-		return []intent.Intent{jump, say(fmt.Sprintf("%s %s (%s)%s", best.Kind, best.Name, f.Source, when(len(f.locations) > 1, ", the likeliest of "+count)))}
+		return []intent.Intent{jump, say(fmt.Sprintf("%s (%s)%s", cmp.Or(strings.TrimSpace(string(best.Kind)+" "+best.Name), f.Word), f.Source, when(len(f.locations) > 1, ", the likeliest of "+count)))}
 	}
 	results.Chosen = max(slices.IndexFunc(f.locations, func(l api.Location) bool { return l.Path == from.Path && l.Line == from.Line }), 0)
 	return []intent.Intent{results, say(fmt.Sprintf("%s of %s (%s)", count, f.Word, f.Source))}

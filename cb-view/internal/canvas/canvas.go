@@ -163,6 +163,14 @@ func (r Region) ShowCursor(x int) {
 	}
 }
 
+// Cursor returns where in r the terminal's cursor has been put, or else r's middle.
+func (r Region) Cursor() (x, y int) {
+	if !r.Contains(r.frame.CursorX, r.frame.CursorY) {
+		return r.W / 2, r.H / 2
+	}
+	return r.frame.CursorX - r.X, r.frame.CursorY - r.Y
+}
+
 // Box clears r, draws a border with a title around it, and returns the inside.
 func (r Region) Box(title string, border, heading Style) Region {
 	r.frame.CursorX, r.frame.CursorY = -1, -1

@@ -168,4 +168,9 @@ type Symbols struct {
 	Version int
 	Done    bool
 	Err     error
+	// Tracing is set while their impacts are arriving, and Notice says which will not.
+	Tracing bool
+	Notice  string
+
+	impacts map[symbolKey]*api.Impact
 }

@@ -57,6 +57,8 @@ type Doc struct {
 	Hunks []Hunk
 	// Labels name the changes that lines alone would not show.
 	Labels []string
+	// Package, if set, is what to call a file that belongs to a dependency.
+	Package string
 	// Notice, if set, stands in place of the content.
 	Notice *Notice
 	// Outlines holds each side's, once it has been asked for and has arrived.

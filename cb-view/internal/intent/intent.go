@@ -80,11 +80,29 @@ type Results struct {
 	Title   string
 	Matches []api.Match
 	Side    doc.Side
+	// Remarks is empty, or has one for each match.
+	Remarks []Remark
 	Chosen  int
 	// Stay gives the list the focus, and opens nothing yet.
 	Stay   bool
 	Find   string
 	NewTab bool
+}
+
+// A Remark is shown beside the file of a match. A run of matches with the same one shares a heading.
+type Remark struct {
+	Text string
+	Warn bool
+	// Side is where the match is, and Package, if set, what to call its file.
+	Side    doc.Side
+	Package string
+}
+
+// Add adds a match.
+func (r *Results) Add(at api.Location, remark Remark) {
+	remark.Package = at.Package
+	r.Matches = append(r.Matches, api.Match{Path: at.Path, Line: at.Line, Column: at.Column, Text: at.Text, Cut: at.Cut})
+	r.Remarks = append(r.Remarks, remark)
 }
 
 // ActivateNote is enter pressed on a comment, or on unsent text, with this id.

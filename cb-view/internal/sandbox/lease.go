@@ -45,9 +45,10 @@ type Keeper struct {
 
 // A target is everything that is forgotten when another commit comes on the screen.
 type target struct {
-	repo   api.Path
-	commit string
-	tried  bool // to start it unasked
+	repo    api.Path
+	commit  string
+	tried   bool // to start it unasked
+	unasked bool // and that worked
 	// questions stand in the way of that, and trouble is why the last start failed.
 	questions []api.SandboxQuestion
 	trouble   error
@@ -66,6 +67,9 @@ func (k *Keeper) Update() {
 		k.target, k.asking = target{repo: subject.Repo.Location, commit: subject.Head.Commit}, nil
 	}
 }
+
+// Unasked reports whether the sandbox of the commit on the screen was started without the user asking for it.
+func (k *Keeper) Unasked() bool { return k.unasked }
 
 // Token returns the lease's token, or "" while none is held.
 func (k *Keeper) Token() string { return k.lease.Token }

@@ -16,6 +16,8 @@ import (
 type Source struct {
 	Client  *wire.Client
 	Subject api.Subject
+	// Lease, if set, is the token of the sandbox in which language servers may run.
+	Lease string
 	// InHand, if set, is a file that need not be asked for.
 	InHand *api.WholeFile
 }
@@ -67,6 +69,9 @@ func (s Source) Read(ctx context.Context, file api.File, how Reading) *doc.Doc {
 
 // ReadPath is File and Read.
 func (s Source) ReadPath(ctx context.Context, path api.Path, how Reading) (*doc.Doc, error) {
+	if IsDependency(path) {
+		return s.readDependency(ctx, path)
+	}
 	if whole := s.InHand; whole != nil && whole.File.Path == path && how == (Reading{}) {
 		return s.assemble(ctx, whole.File, how, func() ([]api.Hunk, error) { return whole.Hunks, nil }), nil
 	}

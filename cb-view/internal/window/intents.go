@@ -71,5 +71,6 @@ func (w *Window) fulfil(asked intent.Intent) {
 		w.space.Say("Copied " + asked.What)
 	default:
 		w.fulfilSandbox(asked)
+		w.fulfilIndexing(asked)
 	}
 }

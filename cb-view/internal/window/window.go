@@ -9,6 +9,7 @@ import (
 	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/field"
+	"code-browser/cb-view/internal/indexing"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/keymap"
@@ -60,15 +61,16 @@ type dialog interface {
 
 // A Window is one terminal's view.
 type Window struct {
-	host    Host
-	client  *wire.Client
-	run     *effect.Runner
-	space   *workspace.Workspace
-	desk    *review.Desk
-	prefs   *prefs.Prefs
-	applied *settings.Settings
-	keys    *keymap.Keymap
-	boxes   *sandbox.Keeper
+	host     Host
+	client   *wire.Client
+	run      *effect.Runner
+	space    *workspace.Workspace
+	desk     *review.Desk
+	prefs    *prefs.Prefs
+	applied  *settings.Settings
+	keys     *keymap.Keymap
+	boxes    *sandbox.Keeper
+	indexing *indexing.Desk
 
 	files   *files.Pane
 	symbols *symbols.Pane
@@ -102,6 +104,7 @@ func New(
 		keys: keymap.New(nil), files: files.New(), panel: &panel.Pane{Library: space.Library()}, symbols: &symbols.Pane{}, outline: &outline.Pane{},
 	}
 	w.boxes, w.sandboxTab, w.networkTab = boxes, &menu.Pane{Write: w.writeSandbox}, &menu.Pane{Write: boxes.WriteNetwork}
+	w.indexing = indexing.New(run, space, prefs, boxes)
 	return w
 }
 
@@ -116,6 +119,7 @@ func (w *Window) Handle(event input.Event) {
 		w.space.Touch()
 	}
 	switch {
+	case isKey && w.hoverTakes(key):
 	case w.dialog != nil && w.composer() == nil && key.Text() == "" && w.keys.Command(key) == command.Suspend:
 		w.host.Do(command.Suspend)
 	case isMouse && w.composer() != nil && !w.dock.Contains(m.X, m.Y):
@@ -165,6 +169,7 @@ func (w *Window) Update() {
 	}
 	w.desk.Update()
 	w.updateSandbox()
+	w.indexing.Update()
 	w.files.Show(w.space.Files(), w.space.Tab().Path, w.desk.Marks())
 	w.panel.Show(w.desk.State(), w.desk.Cards())
 }

@@ -28,7 +28,7 @@ func (w *Workspace) Blame() (*api.Blame, error) {
 		return nil, nil
 	}
 	place := tab.Place()
-	if place.Line == 0 || !tab.book.IsText(place.Side) || tab.book.Sides[place.Side].Encoding.IsUTF16() {
+	if place.Line == 0 || tab.book.Package != "" || !tab.book.IsText(place.Side) || tab.book.Sides[place.Side].Encoding.IsUTF16() {
 		return nil, errNoBlame
 	}
 	return tab.book.blameOf(place), tab.book.blameErr

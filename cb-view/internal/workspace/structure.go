@@ -17,7 +17,7 @@ const (
 
 // outline asks for the open file's definitions, and for the base's when the cursor is on one of its lines.
 func (w *Workspace) outline() {
-	if b := w.Tab().book; b != nil && b.Notice == nil {
+	if b := w.Tab().book; b != nil && b.Notice == nil && b.Package == "" {
 		w.outlineSide(b, b.Shown())
 		w.outlineSide(b, w.Tab().Place().Side)
 	}
@@ -43,6 +43,7 @@ func (w *Workspace) outlineSide(b *book, side doc.Side) {
 // Symbols returns the change by symbol, as far as it is known. Nothing is parsed for it until the first call.
 func (w *Workspace) Symbols() *changeset.Symbols {
 	if w.symbols != nil {
+		w.impact(w.symbols)
 		return w.symbols
 	}
 	symbols := &changeset.Symbols{Files: map[api.Path]*api.FileSymbols{}}

@@ -50,6 +50,7 @@ type session struct {
 	params api.OpenParams
 	listing
 	shelf       shelf
+	impactAsked bool
 	outlining   [2]*book
 	symbols     *changeset.Symbols
 	asBytes     api.Path

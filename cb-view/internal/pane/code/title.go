@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -28,7 +29,7 @@ func (p *Pane) Scope() []api.Definition {
 // drawTitle shows the path, the labels and the scope, and returns how many rows they took. That never depends on the
 // scope, which changes as the cursor moves, and labels are never cut to make room.
 func (p *Pane) drawTitle(r canvas.Region, t *theme.Theme) (height int) {
-	folder, name := path.Split(string(p.doc.Path))
+	folder, name := path.Split(cmp.Or(p.file.Package, string(p.doc.Path)))
 	title := []canvas.Span{{Text: folder, Style: t.Muted}, {Text: name, Style: canvas.Style{}.Bold()}}
 	row := r.Sub(1, 0, r.W-2, 1)
 	if added, removed := p.file.Stat(); added+removed > 0 {

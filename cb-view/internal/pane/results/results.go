@@ -2,6 +2,7 @@
 package results
 
 import (
+	"cmp"
 	"strconv"
 
 	"code-browser/cb-view/internal/canvas"
@@ -31,7 +32,7 @@ type row struct {
 func New(results intent.Results) *Pane {
 	p := &Pane{Results: results}
 	for i, m := range results.Matches {
-		if i == 0 || m.Path != results.Matches[i-1].Path {
+		if i == 0 || m.Path != results.Matches[i-1].Path || p.remark(i) != p.remark(i-1) {
 			p.rows = append(p.rows, row{i, true})
 		}
 		p.rowOf, p.rows = append(p.rowOf, len(p.rows)), append(p.rows, row{i, false})
@@ -41,13 +42,20 @@ func New(results intent.Results) *Pane {
 	return p
 }
 
+func (p *Pane) remark(match int) intent.Remark {
+	if p.Remarks == nil {
+		return intent.Remark{Side: p.Side}
+	}
+	return p.Remarks[match]
+}
+
 // Step chooses the match that is some steps after the chosen one, going round at the ends, and opens it.
 func (p *Pane) Step(steps int, newTab bool) intent.Intent {
 	n := len(p.Matches)
 	p.Chosen = ((p.Chosen+steps)%n + n) % n
 	p.list.MoveTo(p.rowOf[p.Chosen])
 	m := p.Matches[p.Chosen]
-	return intent.Open{Place: intent.Place{Path: m.Path, Side: p.Side, Line: m.Line, Column: m.Column}, NewTab: newTab, Find: p.Find}
+	return intent.Open{Place: intent.Place{Path: m.Path, Side: p.remark(p.Chosen).Side, Line: m.Line, Column: m.Column}, NewTab: newTab, Find: p.Find}
 }
 
 func (p *Pane) activate(newTab bool) intent.Intent {
@@ -80,7 +88,14 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 		}
 		line, m := line.Sub(1, 0, line.W-2, 1), p.Matches[p.rows[i].match]
 		if p.rows[i].heading {
-			line.FitEnd(canvas.Span{Text: string(m.Path), Style: t.Accent})
+			remark, style := p.remark(p.rows[i].match), t.Faint
+			if remark.Warn {
+				style = t.Warning
+			}
+			if remark.Text != "" {
+				line = line.Right(canvas.Span{Text: " " + remark.Text, Style: style})
+			}
+			line.FitEnd(canvas.Span{Text: cmp.Or(remark.Package, string(m.Path)), Style: t.Accent})
 			continue
 		}
 		number := strconv.Itoa(m.Line)

@@ -37,6 +37,10 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 	if p.symbols == nil {
 		return
 	}
+	if p.width != r.W-2 {
+		p.width = r.W - 2
+		p.flatten()
+	}
 	p.listTop = p.drawSummary(r.Sub(1, 0, r.W-2, r.H), t)
 	current, all := p.rowAt(p.current), looks(t)
 	for i, line := range p.list.Rows(r.Below(p.listTop)) {
@@ -45,6 +49,9 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 		}
 		if line = line.Sub(1, 0, line.W-2, 1); p.rows[i].symbol == nil {
 			p.drawFile(line, t, p.rows[i].file)
+			continue
+		} else if p.rows[i].impact != "" {
+			p.drawImpact(line, t, p.rows[i])
 			continue
 		}
 		for _, look := range all {
@@ -76,6 +83,7 @@ func (p *Pane) drawSummary(r canvas.Region, t *theme.Theme) (y int) {
 	case !p.symbols.Done:
 		y += r.Below(y).Paragraph(fmt.Sprintf("Reading %d/%d…", len(p.symbols.Files), len(p.files.Changed)), t.Muted)
 	}
+	y += p.drawSources(r.Below(y), t)
 	r.Rule(y, "─", "─", t.Border)
 	return y + 1
 }

@@ -26,14 +26,17 @@ type Pane struct {
 
 	rows    []row
 	counts  map[api.ChangeKind]int
+	sources map[api.Source]bool
+	width   int // what the rows were made for
 	list    scroll.List
 	listTop int
 }
 
-// A row is a file, or one of its symbols.
+// A row is a file, one of its symbols, or a line of what is said of that symbol's impact.
 type row struct {
 	file   *api.FileSymbols
 	symbol *api.SymbolChange
+	impact string
 }
 
 // Show sets what is known of the change, and where the code's cursor is.
@@ -63,6 +66,7 @@ func (p *Pane) flatten() {
 		selected = p.rows[p.list.Cursor]
 	}
 	p.rows, p.counts = p.rows[:0], map[api.ChangeKind]int{}
+	p.sources = map[api.Source]bool{}
 	var others []row // files in no known language, which go last
 	for _, node := range p.files.Changed {
 		file := p.symbols.Files[node.Path]
@@ -77,14 +81,24 @@ func (p *Pane) flatten() {
 			if symbol.Kind != api.KindTopLevel {
 				p.counts[symbol.Change]++
 			}
-			if p.isOpen(file) {
-				p.rows = append(p.rows, row{file, &file.Symbols[i]})
+			impact := p.symbols.Impact(file.Path, symbol)
+			if impact != nil {
+				p.sources[impact.Source] = true
+			}
+			// What a deleted file leaves dangling shows even while the file is closed.
+			if p.isOpen(file) || impact != nil && impact.Untouched() > 0 && file.Status == api.Deleted {
+				p.rows = append(p.rows, row{file: file, symbol: &file.Symbols[i]})
+				for _, line := range impactLines(impact, p.width-impactIndent) {
+					p.rows = append(p.rows, row{file, &file.Symbols[i], line})
+				}
 			}
 		}
 	}
 	p.rows = append(p.rows, others...)
 	p.list.SetRows(len(p.rows))
-	if i := slices.Index(p.rows, selected); i >= 0 {
+	if i := slices.IndexFunc(p.rows, func(r row) bool {
+		return r == selected || selected.impact != "" && r.symbol == selected.symbol && r.impact != ""
+	}); i >= 0 {
 		p.list.MoveTo(i)
 	}
 }
@@ -93,7 +107,7 @@ func (p *Pane) flatten() {
 func (p *Pane) rowAt(place intent.Place) int {
 	found := -1
 	for i, r := range p.rows {
-		if r.file.Path != place.Path {
+		if r.file.Path != place.Path || r.impact != "" {
 			continue
 		}
 		if r.symbol == nil {
@@ -144,6 +158,9 @@ func (p *Pane) activate(id command.ID) intent.Intent {
 			p.flip(r.file)
 		}
 		return intent.Open{Place: intent.Place{Path: r.file.Path}, NewTab: id == command.NewTab}
+	}
+	if r.impact != "" && id != command.Comment {
+		return walk(p.symbols.Impact(r.file.Path, *r.symbol), id == command.NewTab)
 	}
 	side := doc.Head
 	if r.symbol.Line == 0 {
