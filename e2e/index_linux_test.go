@@ -16,7 +16,7 @@ import (
 // leased starts a home's supervisor, and returns a client with a lease from cb-vm that lasts as long as ctx.
 func leased(ctx context.Context, t *testing.T, home *harness.Home) (*wire.Client, string) {
 	t.Helper()
-	client := home.Client(ctx)
+	client := home.Client()
 	token, err := api.HoldSandboxes(ctx, client)
 	if err != nil {
 		t.Fatal(err)

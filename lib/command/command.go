@@ -48,6 +48,7 @@ const (
 	FindSymbol     ID = "find-symbol"
 	Definition     ID = "definition"
 	References     ID = "references"
+	Hover          ID = "hover"
 	Search         ID = "search"
 	Find           ID = "find"
 	FindWord       ID = "find-word"
@@ -83,6 +84,9 @@ const (
 	Run          ID = "run"
 	Rerun        ID = "run-again"
 	StopRun      ID = "stop-run"
+	Index        ID = "index"
+	StopIndexing ID = "stop-indexing"
+	AutoIndex    ID = "auto-index"
 	CiteRun      ID = "cite-run"
 	Sandbox      ID = "sandbox"
 	Network      ID = "network"
@@ -181,6 +185,7 @@ var Table = []Group{
 		{FindSymbol, "ctrl-t", "find a symbol"},
 		{Definition, "g d|f12", "go to the definition"},
 		{References, "g r|shift-f12", "list the references"},
+		{Hover, "K", "signature and documentation"},
 		{Search, "ctrl-f", "search the repository"},
 		{NextResult, "g n|f4", "next result"},
 		{PreviousResult, "g p|shift-f4", "previous result"},
@@ -198,6 +203,9 @@ var Table = []Group{
 		{StopRun, "g k", "stop the run"},
 		{Sandbox, "g x", "the sandbox and its runs"},
 		{Network, "g N", "the hosts that it asked for"},
+		{Index, "g I", "index the projects"},
+		{StopIndexing, "", "stop indexing"},
+		{AutoIndex, "", "index on opening, or not"},
 		{CiteRun, "", "cite the run in the draft"},
 		{AllowHost, "", "allow a host"},
 		{StartSandbox, "", "start the sandbox"},

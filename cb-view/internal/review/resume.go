@@ -8,6 +8,7 @@ import (
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/source"
 	"code-browser/lib/api"
 )
 
@@ -50,7 +51,7 @@ func (d *Desk) trackResume() {
 	now := api.Resume{Current: min(current, api.MaxTabs-1)}
 	for _, tab := range tabs[:min(len(tabs), api.MaxTabs)] {
 		place := tab.Place()
-		if place.Path == "" {
+		if place.Path == "" || source.IsDependency(place.Path) { // which will be gone next time
 			return
 		}
 		now.Tabs = append(now.Tabs, api.Tab{Path: place.Path, Side: place.Side.Name(), Line: place.Line, Column: place.Column})

@@ -18,6 +18,7 @@ import (
 func (w *Window) writeSandbox(s *menu.Sheet) {
 	w.boxes.WriteState(s)
 	w.boxes.WriteRuns(s, w.desk.State())
+	w.indexing.Write(s)
 }
 
 // updateSandbox keeps the run that shows up to date, and asks what a start has to.
@@ -163,7 +164,7 @@ func (w *Window) drawBadge(r canvas.Region, t *theme.Theme) canvas.Region {
 	for _, part := range []struct {
 		canvas.Span
 		opens command.ID
-	}{{network, command.Network}, {box, command.Sandbox}} {
+	}{{network, command.Network}, {box, command.Sandbox}, {w.indexing.Badge(t), command.Sandbox}} {
 		if part.Text != "" {
 			w.onClick(r.From(r.W-canvas.Width(part.Span)), func() { w.showPanel(part.opens) })
 			r = r.Right(canvas.Span{Text: "  "}, part.Span)
