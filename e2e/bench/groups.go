@@ -18,6 +18,7 @@ var groups = []struct {
 	{"memory", (*bench).memory},
 	{"changed", (*bench).changed},
 	{"reviews", (*bench).reviews},
+	{"rounds", (*bench).secondRound},
 	{"structure", (*bench).structure},
 	{"markdown", (*bench).markdown},
 	{"egress", (*bench).egress},

@@ -34,6 +34,17 @@ const (
 	Fetch          ID = "fetch"
 	Reload         ID = "reload"
 
+	Since          ID = "since-my-review"
+	Rounds         ID = "compare-rounds"
+	BeforeAndAfter ID = "before-and-after"
+	NextCommit     ID = "next-commit"
+	PreviousCommit ID = "previous-commit"
+	Commits        ID = "commits"
+	CommitMessage  ID = "commit-message"
+	WholeChange    ID = "whole-change"
+	FollowMove     ID = "follow-move"
+	Uncommitted    ID = "uncommitted"
+
 	Removed    ID = "removed-lines"
 	Fold       ID = "fold"
 	Split      ID = "side-by-side"
@@ -168,6 +179,18 @@ var Table = []Group{
 		{Post, "", "post pending replies"},
 		{Discard, "", "put the draft away"},
 		{Restore, "", "restore the store"},
+	}},
+	{"Rounds and commits", []Command{
+		{Since, "u", "since my last review"},
+		{Rounds, "U", "compare two rounds"},
+		{BeforeAndAfter, "a", "a thread's before and after"},
+		{NextCommit, "+|=", "next commit"},
+		{PreviousCommit, "-", "previous commit"},
+		{Commits, "g L", "list the change's commits"},
+		{CommitMessage, "g M", "the commit's whole message"},
+		{WholeChange, "g a", "back to the whole change"},
+		{FollowMove, "g m", "other end of moved code"},
+		{Uncommitted, "g u", "review uncommitted work"},
 	}},
 	{"View", []Command{
 		{Removed, "d", "removed lines"},

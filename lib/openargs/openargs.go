@@ -36,7 +36,7 @@ type Request struct {
 const long = `Open a repository's change in a window.
 
 With no revision, the current branch is compared with its merge base with the default branch. So a feature branch
-opens as its change, and the default branch opens for browsing. Only commits are read, never the working tree.
+opens as its change, and the default branch opens for browsing. The working tree is read only with --uncommitted.
 
   A..B      exactly A against B
   A...B     B against its merge base with A
@@ -49,6 +49,7 @@ const examples = `  NAME .                            the current branch's chang
   NAME ~/src/app v1.0..v2.0         two tags of another repository
   NAME git@git.example:app.git fix  a branch of a remote repository
   NAME HEAD                         the last commit
+  NAME --uncommitted                what is staged, unstaged and untracked
   NAME --browse --file main.go:40   no comparison, starting at a line`
 
 // Command returns a command that reads the arguments, checks for a terminal and calls run. The name is the whole
@@ -80,14 +81,16 @@ func Command(name string, run func(*cobra.Command, Request) error) *cobra.Comman
 	flags.StringVar(&req.Base, "base", "", "compare with exactly this `REV` (default: the merge base with the default branch)")
 	flags.StringVar(&req.Head, "head", "", "read this `REV` (default: the current branch)")
 	flags.BoolVar(&req.Browse, "browse", false, "read the head without comparing")
+	flags.BoolVar(&req.Uncommitted, "uncommitted", false, "read the working tree, against the current commit unless --base names another")
 	flags.StringVar(&file, "file", "", "start at `PATH[:LINE]`")
 	flags.StringVar(&req.Theme, "theme", "", "use the dark or the light `THEME`; auto asks the terminal (default: the setting view.theme)")
 	cmd.MarkFlagsMutuallyExclusive("base", "browse")
+	cmd.MarkFlagsMutuallyExclusive("head", "uncommitted")
 	return cmd
 }
 
 func (r *Request) complete(dir, file string, args []string) error {
-	r.Welcome = dir+file+r.Base+r.Head == "" && len(args) == 0
+	r.Welcome = dir+file+r.Base+r.Head == "" && len(args) == 0 && !r.Uncommitted
 	switch {
 	case len(args) == 2 && dir != "":
 		return cli.Usagef("give the repository once, as PATH or with -C")
@@ -103,6 +106,8 @@ func (r *Request) complete(dir, file string, args []string) error {
 		return cli.Usagef("give the repository once, before the revision")
 	case r.Range != "" && (r.Head != "" || r.Base != "" && strings.Contains(r.Range, "..")):
 		return cli.Usagef("give either %s or --base and --head, not both", r.Range)
+	case r.Uncommitted && (r.Range != "" || IsURL(dir)):
+		return cli.Usagef("--uncommitted reads a checkout's working tree; name only a directory and, with --base, a base")
 	case r.Theme != "" && r.Theme != "auto" && r.Theme != "dark" && r.Theme != "light":
 		return cli.Usagef("there is no theme %q; use auto, dark or light", r.Theme)
 	}
@@ -163,6 +168,9 @@ func (r Request) Args() []string {
 	args := []string{"--theme=" + r.Theme, "--base=" + r.Base, "--head=" + r.Head}
 	if r.Browse {
 		args = []string{"--theme=" + r.Theme, "--browse", "--head=" + r.Head}
+	}
+	if r.Uncommitted {
+		args[2] = "--uncommitted"
 	}
 	if r.File != "" {
 		args = append(args, fmt.Sprintf("--file=%s:%d", r.File.Quoted(), r.Line))

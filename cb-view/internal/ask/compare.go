@@ -106,7 +106,7 @@ func listChoices(ctx context.Context, src source.Source, head string) (choices [
 	}
 	likeliest := src.Subject.Repo.DefaultBranch
 	if head == "" {
-		likeliest = src.Subject.Head.Label
+		likeliest, _ = src.Subject.Head.Uncommitted()
 	}
 	choices = slices.DeleteFunc(choices, func(c choice) bool { return c.name == head })
 	isLikeliest := func(c choice) bool {

@@ -75,7 +75,7 @@ func (a Asker) Threads(cards []*card.Card) *picker.Picker {
 		s.add(picker.Item{
 			Label: card.Where(c.Thread.Anchor), Path: true, Detail: c.Gist(),
 			Aside: facts(string(c.Flag), when(c.NeedsReply, "needs your reply"), when(len(c.Unsent) > 0, "unsent"),
-				when(c.Placement == api.Outdated, "outdated"), when(resolved, "resolved")),
+				c.History(), when(resolved, "resolved")),
 			Choose: open(c.Place()),
 		}, !resolved)
 	}

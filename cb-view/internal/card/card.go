@@ -28,6 +28,8 @@ type Card struct {
 	Me string
 	// Expanded shows a resolved thread in full.
 	Expanded bool
+	// Compared shows what the lines of an earlier round's thread have become.
+	Compared bool
 	// Library renders the bodies.
 	Library *markdown.Library
 
@@ -72,6 +74,8 @@ func Where(a api.Anchor) string {
 // Anchor returns the lines that the card goes under. A symbol's thread goes under its first line.
 func (c *Card) Anchor() (doc.Side, doc.Range) {
 	switch {
+	case c.Line == 0 && c.Earlier != nil && c.Earlier.Line > 0:
+		return doc.SideOf(c.Side), doc.Range{Start: c.Earlier.Line, End: c.Earlier.EndLine + 1}
 	case c.Line == 0:
 		return doc.Head, doc.Range{}
 	case c.Kind == api.AnchorSymbol:
@@ -182,6 +186,8 @@ func (c *Card) about(width int) []markdown.Line {
 		return markdown.Wrap(markdown.Run{}, markdown.Line{{Text: text, Role: role}}, width)
 	}
 	switch was := c.Original; {
+	case c.Earlier != nil || c.Elsewhere:
+		return c.history(width)
 	case c.Placement == api.Outdated:
 		where := Where(api.Anchor{Path: was.Path, Line: was.Line, EndLine: was.EndLine})
 		lines := note("Outdated: written on "+where+" at "+phrase.Commit(was.Commit), markdown.Warning)
@@ -300,6 +306,9 @@ func (c *Card) hints(t *theme.Theme, cursor string) []canvas.Span {
 	}
 	spans := slices.Concat(t.Offer(command.Reply, "reply"), t.Offer(command.Edit, "edit"),
 		t.Offer(command.Resolve, resolve), t.Offer(command.Flag, "flag"))
+	if c.Comparable() {
+		spans = append(t.Offer(command.BeforeAndAfter, "before and after"), spans...)
+	}
 	if slices.ContainsFunc(c.Unsent, func(u api.Unsent) bool { return u.Key == cursor }) {
 		spans = t.Offer(command.Activate, "go on writing")
 	}

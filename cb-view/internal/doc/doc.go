@@ -63,7 +63,10 @@ type Doc struct {
 	Notice *Notice
 	// Outlines holds each side's, once it has been asked for and has arrived.
 	Outlines [2]*api.Outline
+	// Conflicts holds the indexes of the hunks that resolve one, once FindConflicts has looked.
+	Conflicts []int
 
+	moves    moving
 	unpaired bool
 	pairings map[int]words.Pairing
 	emphasis map[int]emphasis // by head line

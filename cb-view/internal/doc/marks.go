@@ -63,6 +63,9 @@ func (d *Doc) Mark(side Side, n int) Mark {
 // DroppedBefore returns the hunk that removed lines just before head line n and put nothing in their place. The line
 // after the last one stands for the end of the file.
 func (d *Doc) DroppedBefore(n int) (hunk int, ok bool) {
+	if d.Moved(Head, n) && d.Mark(Head, n) == Modified { // its own mark no longer says that it replaces a line
+		return d.HunkAt(Head, n)
+	}
 	hunk, _ = d.HunkAt(Head, n-1)
 	if hunk == len(d.Hunks) || d.Hunks[hunk][Head].Start > n {
 		return 0, false
@@ -72,6 +75,9 @@ func (d *Doc) DroppedBefore(n int) (hunk int, ok bool) {
 
 // Emphasis returns the words of a line that differ from its partner's.
 func (d *Doc) Emphasis(side Side, n int) []words.Range {
+	if ranges, inMove := d.movedEmphasis(side, n); inMove {
+		return ranges
+	}
 	var lines [2]int
 	var paired bool
 	lines[side] = n

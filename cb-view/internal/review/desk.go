@@ -55,6 +55,7 @@ type session struct {
 	ticks    map[api.Path]tick
 
 	following
+	returning
 	resuming
 }
 
@@ -76,10 +77,10 @@ func (d *Desk) Update() {
 	if !d.space.IsOpen() {
 		return
 	}
-	if d.space.Subject != d.subject {
+	if d.space.Reviewed() != d.subject {
 		d.saveResume()
 		d.run.Cancel(within)
-		d.session = session{subject: d.space.Subject, expanded: map[string]bool{}, ticks: map[api.Path]tick{}}
+		d.session = session{subject: d.space.Reviewed(), expanded: map[string]bool{}, ticks: map[api.Path]tick{}}
 		d.rebuild()
 	}
 	if slices.ContainsFunc(d.cards, (*card.Card).Stale) {
@@ -127,6 +128,7 @@ func (d *Desk) receive(state api.ReviewState) {
 	}
 	d.rebuild()
 	d.weighOffer()
+	d.weighSince()
 }
 
 // rebuild derives the cards and the marks. A card that has not changed is kept, with its layout.
@@ -138,8 +140,8 @@ func (d *Desk) rebuild() {
 	}
 	d.cards, d.notes = deal(state, d.unsent(state), d.expanded), map[api.Path][]code.Note{}
 	for i, c := range d.cards {
-		c.Library = d.space.Library()
-		if was := old[c.Place().Note]; was != nil && !was.Stale() && was.Expanded == c.Expanded &&
+		c.Library, c.Compared = d.space.Library(), d.compared[c.ID]
+		if was := old[c.Place().Note]; was != nil && !was.Stale() && was.Expanded == c.Expanded && was.Compared == c.Compared &&
 			reflect.DeepEqual(was.Thread, c.Thread) && reflect.DeepEqual(was.Unsent, c.Unsent) {
 			d.cards[i] = was
 		}

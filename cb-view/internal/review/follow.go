@@ -119,7 +119,7 @@ func (d *Desk) banner() Banner {
 	case d.state == nil && d.trouble != nil:
 		return Banner{Text: "The review cannot be read: " + d.trouble.Error() + ".", Grave: true}
 	case d.moved != nil:
-		text := d.moved.Head.Label + " has moved to " + phrase.Commit(d.moved.Head.Commit) + "."
+		text := d.moveNews()
 		if state.Draft == nil {
 			return Banner{Text: text, Command: command.Reload, Action: "opens it"}
 		}
@@ -131,7 +131,7 @@ func (d *Desk) banner() Banner {
 		text := "Your draft is on " + phrase.Commit(state.Later[0].Head.Commit) + " now."
 		return Banner{Text: text, Command: command.MoveDraft, Action: "opens it"}
 	}
-	return Banner{}
+	return d.sinceBanner()
 }
 
 // describe words a move's counts as a sentence that follows another.

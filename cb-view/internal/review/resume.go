@@ -27,7 +27,7 @@ type resuming struct {
 
 // resume goes back to where the review was left, unless the user has gone somewhere first.
 func (d *Desk) resume() {
-	if !d.space.Untouched() {
+	if !d.space.Untouched() || d.subject.Part.Kind != "" {
 		return
 	}
 	client, subject := d.quiet, d.subject
@@ -51,7 +51,8 @@ func (d *Desk) trackResume() {
 	now := api.Resume{Current: min(current, api.MaxTabs-1)}
 	for _, tab := range tabs[:min(len(tabs), api.MaxTabs)] {
 		place := tab.Place()
-		if place.Path == "" || source.IsDependency(place.Path) { // which will be gone next time
+		// A dependency will be gone next time, and a part's lines are not the whole change's.
+		if place.Path == "" || source.IsDependency(place.Path) || d.subject.Part.Kind != "" {
 			return
 		}
 		now.Tabs = append(now.Tabs, api.Tab{Path: place.Path, Side: place.Side.Name(), Line: place.Line, Column: place.Column})

@@ -7,7 +7,6 @@ import (
 	"code-browser/cb-view/internal/changeset"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/lib/api"
-	"code-browser/lib/command"
 )
 
 // A tick is a viewed mark that the store's state does not show yet. With it, the next file comes without a wait.
@@ -94,5 +93,5 @@ func (d *Desk) ViewAndGoOn() {
 			return
 		}
 	}
-	d.space.Say("Every file is viewed. " + d.space.Keys.Key(command.Submit) + " submits the review")
+	d.space.Say("Every file is viewed. " + d.space.Onward())
 }

@@ -31,7 +31,7 @@ func (k *Keeper) Drawn() {
 	if !k.space.IsOpen() || k.space.Opening() || k.tried || !k.prefs.Sandbox.AutoStart {
 		return
 	}
-	if subject := k.space.Subject; subject.Browsing() || subject.Part != (api.Part{}) {
+	if subject := k.space.Reviewed(); subject.Browsing() || subject.Part != (api.Part{}) {
 		return
 	}
 	k.tried = true

@@ -31,6 +31,7 @@ type palette struct {
 	bar, cursorLine, fold, absent, thumb, chosen, match wash
 	addedLine, addedGutter, addedWord                   wash
 	removedLine, removedGutter, removedWord             wash
+	movedLine, movedGutter                              wash
 }
 
 var dark = palette{
@@ -44,6 +45,7 @@ var dark = palette{
 	thumb:  wash{0xb8c4e0, 18, 238}, chosen: wash{0x5c9cf5, 28, 24}, match: wash{0xe8b030, 38, 94},
 	addedLine: wash{0x35c060, 12, 235}, addedGutter: wash{0x35c060, 20, 22}, addedWord: wash{0x35c060, 33, 22},
 	removedLine: wash{0xf5524a, 13, 52}, removedGutter: wash{0xf5524a, 21, 52}, removedWord: wash{0xf5524a, 36, 88},
+	movedLine: wash{0xa080f0, 9, 234}, movedGutter: wash{0xa080f0, 18, 53},
 }
 
 var light = palette{
@@ -57,6 +59,7 @@ var light = palette{
 	thumb:  wash{0x405070, 18, 252}, chosen: wash{0x2c7ce5, 22, 153}, match: wash{0xffc820, 55, 222},
 	addedLine: wash{0x28c058, 13, 194}, addedGutter: wash{0x28c058, 22, 194}, addedWord: wash{0x28c058, 36, 157},
 	removedLine: wash{0xf5524a, 11, 224}, removedGutter: wash{0xf5524a, 19, 224}, removedWord: wash{0xf5524a, 32, 217},
+	movedLine: wash{0x8060e0, 8, 255}, movedGutter: wash{0x8060e0, 16, 189},
 }
 
 // A mixer turns inks and washes into the colours of one terminal.

@@ -52,6 +52,7 @@ type Theme struct {
 	AddedLine, RemovedLine     canvas.Style
 	AddedGutter, RemovedGutter canvas.Style
 	AddedWord, RemovedWord     canvas.Style
+	MovedLine, MovedGutter     canvas.Style
 
 	syntax map[api.Class]canvas.Style
 }
@@ -82,6 +83,11 @@ func (t *Theme) Mark(mark doc.Mark) canvas.Span {
 		doc.Added: {Text: "+", Style: t.Added.Bold()}, doc.Modified: {Text: "~", Style: t.Modified.Bold()},
 		doc.Removed: {Text: "−", Style: t.Removed.Bold()},
 	}[mark]
+}
+
+// MoveMark returns the sign of a line that has moved here, or away, in its style.
+func (t *Theme) MoveMark(side doc.Side) canvas.Span {
+	return canvas.Span{Text: [...]string{doc.Head: "»", doc.Base: "«"}[side], Style: t.Renamed.Bold()}
 }
 
 // Kind returns the style of a definition's name, which is the one that it has in code.
@@ -173,6 +179,7 @@ func New(depth Depth, background tcell.Color) *Theme {
 		Chosen: m.wash(p.chosen), Selection: m.wash(p.chosen), Match: m.wash(p.match),
 		AddedLine: m.wash(p.addedLine), AddedGutter: m.wash(p.addedGutter), AddedWord: m.wash(p.addedWord),
 		RemovedLine: m.wash(p.removedLine), RemovedGutter: m.wash(p.removedGutter), RemovedWord: m.wash(p.removedWord),
+		MovedLine: m.wash(p.movedLine), MovedGutter: m.wash(p.movedGutter),
 
 		syntax: map[api.Class]canvas.Style{
 			api.ClassKeyword: m.ink(p.purple), api.ClassType: m.ink(p.teal), api.ClassFunction: m.ink(p.blue),
@@ -195,6 +202,6 @@ func (t *Theme) withoutWashes() {
 	underline := canvas.Style{Attr: tcell.AttrUnderline | tcell.AttrBold}
 	t.Muted, t.Faint, t.Border, t.syntax[api.ClassComment] = dim, dim, dim, dim
 	t.Chosen, t.Selection, t.Match = reverse, reverse, reverse.On(t.Warning)
-	t.AddedLine, t.RemovedLine = t.Added, t.Removed
+	t.AddedLine, t.RemovedLine, t.MovedLine = t.Added, t.Removed, t.Renamed
 	t.AddedWord, t.RemovedWord, t.Hit = underline, underline, underline.On(t.Hit)
 }

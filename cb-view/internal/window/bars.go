@@ -20,7 +20,7 @@ import (
 func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
 	r.Fill(" ", t.Bar)
 	r = w.drawBadge(r.Sub(1, 0, r.W-2, 1), t)
-	subject, files := w.space.Subject, w.space.Files()
+	subject, files := w.space.Reviewed(), w.space.Files()
 
 	var facts []canvas.Span
 	switch {
@@ -209,11 +209,11 @@ func (w *Window) hints() []hint {
 	if hidden := pane.Hidden(); hidden > 0 {
 		removed = phrase.Number(hidden) + " removed"
 	}
-	return []hint{
+	return slices.Insert([]hint{
 		{command.NextChange, "next"}, {command.Removed, removed}, {command.Comment, "comment"}, {command.Viewed, "viewed"},
 		{command.Focus, "files"}, {command.Symbols, "symbols"},
 		{command.Fold, "fold"}, {command.Run, "run"}, {command.Split, "side by side"}, {command.Omnibar, "commands"},
-	}
+	}, 1, w.moveHints()...)
 }
 
 // drawHints draws as many hints as fit, and always the one for help. Each can be clicked.

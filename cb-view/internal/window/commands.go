@@ -15,7 +15,8 @@ func (w *Window) do(call command.Call) {
 	if w.offer(w.focused(), call) || w.doAnywhere(call) || w.welcome != nil || !w.space.IsOpen() {
 		return
 	}
-	if w.doIndexing(call.ID) || w.doSandbox(call.ID) || w.doOption(call.ID) || w.doNavigation(call) || w.doFind(call) || w.doLayout(call) || w.doReview(call) || w.doThread(call.ID) {
+	if w.doIndexing(call.ID) || w.doSandbox(call.ID) || w.doOption(call.ID) || w.doNavigation(call) || w.doFind(call) || w.doLayout(call) ||
+		w.doReview(call) || w.doRounds(call) || w.doThread(call.ID) {
 		return
 	}
 	if pane := w.space.Tab().Pane; pane != nil && w.focus != onCode && w.offer(pane, call) {

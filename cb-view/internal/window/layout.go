@@ -55,7 +55,8 @@ func (w *Window) Draw(screen canvas.Region, t *theme.Theme) {
 		body.Centred([]canvas.Span{{Text: w.space.Transfer()}}, nil, t.Offer(command.Close, "cancel"))
 	case w.space.IsOpen():
 		w.drawHeader(screen.Row(0), t)
-		dock = w.drawBody(body.Below(w.drawBanner(body, t)), t)
+		body = body.Below(w.drawBanner(body, t))
+		dock = w.drawBody(body.Below(w.drawPart(body, t)), t)
 	}
 	w.drawStatus(screen.Row(screen.H-1), t)
 	w.drawLongFailure(screen, t)

@@ -168,6 +168,7 @@ func (w *Window) Update() {
 		w.shown, w.results = subject, nil
 	}
 	w.desk.Update()
+	w.remark()
 	w.updateSandbox()
 	w.indexing.Update()
 	w.files.Show(w.space.Files(), w.space.Tab().Path, w.desk.Marks())

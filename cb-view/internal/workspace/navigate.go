@@ -141,6 +141,7 @@ func (w *Workspace) show(to target) {
 func (w *Workspace) present(tab *Tab, b *book, to target) {
 	w.Library().Subject = w.Subject
 	w.Library().Tidy()
+	w.annotate(b)
 	tab.Path, tab.book, tab.Pane = b.Path, b, code.New(b.Doc, w.Options.Options)
 	tab.Pane.SetNotes(w.notes[b.Path])
 	to.aim(tab.Pane)

@@ -52,6 +52,7 @@ type resolved struct {
 	subject   api.Subject
 	following api.OpenParams
 	first     *api.WholeFile // if it came along
+	part      Part
 }
 
 // Open replaces the subject, unless the new one cannot be resolved. It calls done when the first file is in its tab.
@@ -103,6 +104,10 @@ func resolve(ctx context.Context, client *wire.Client, opening Opening) (r resol
 		return r, err
 	}
 	base, head := &r.subject.Base, &r.subject.Head
+	if opening.Uncommitted {
+		r.following = followWork(opening.OpenParams, r.subject)
+		return r, nil
+	}
 	if opening.Labels == nil {
 		if opening.Range+opening.Head == "" && !strings.HasPrefix(head.Commit, head.Label) && r.subject.Notice == "" {
 			r.following.Head = head.Label
@@ -111,7 +116,9 @@ func resolve(ctx context.Context, client *wire.Client, opening Opening) (r resol
 	}
 	base.Label, head.Label = opening.Labels[0], opening.Labels[1]
 	r.following = api.OpenParams{Repo: opening.Repo, Range: base.Label + ".." + head.Label}
-	if r.subject.Browsing() {
+	if _, uncommitted := head.Uncommitted(); uncommitted {
+		r.following = followWork(api.OpenParams{Repo: opening.Repo, Uncommitted: true, Browse: r.subject.Browsing()}, r.subject)
+	} else if r.subject.Browsing() {
 		r.following = api.OpenParams{Repo: opening.Repo, Head: head.Label, Browse: true}
 	} else if fork, err := api.GitMergeBase.Call(ctx, client, r.subject.Range()); err == nil && fork.Commit == base.Commit {
 		r.following.Range = base.Label + "..." + head.Label
@@ -123,8 +130,9 @@ func resolve(ctx context.Context, client *wire.Client, opening Opening) (r resol
 func (w *Workspace) begin(r resolved, opening Opening) {
 	w.run.Cancel(within)
 	subject := r.subject
+	subject.Part = r.part.Part
 	next := &session{
-		Source: source.Source{Client: w.client, Subject: subject}, params: r.following,
+		Source: source.Source{Client: w.client, Subject: subject.Shown()}, params: r.following, reviewed: subject, part: r.part,
 		touched: opening.Start.Path != "",
 		listing: listing{files: changeset.New(nil, nil)}, tabs: []*Tab{{}},
 	}
@@ -204,7 +212,7 @@ func (w *Workspace) Following() api.OpenParams { return w.params }
 
 // Reload resolves the subject's branches again and stays in place.
 func (w *Workspace) Reload() {
-	before := w.Subject.Range()
+	before := w.reviewed.Range()
 	w.Open(Opening{OpenParams: w.params, Start: w.fileTab().headPlace()}, w.orFail(func() {
 		if w.Subject.Range() == before {
 			w.Say("Reloaded: nothing has moved")

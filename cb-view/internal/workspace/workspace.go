@@ -47,8 +47,11 @@ type Message struct {
 // A session is everything that is forgotten when the subject changes.
 type session struct {
 	source.Source
-	params api.OpenParams
+	params   api.OpenParams
+	reviewed api.Subject
+	part     Part
 	listing
+	moving
 	shelf       shelf
 	impactAsked bool
 	outlining   [2]*book
@@ -136,5 +139,6 @@ func (w *Workspace) Drawn() {
 	w.outline()
 	w.blame()
 	w.readAhead()
+	w.findMoves()
 	w.remember()
 }

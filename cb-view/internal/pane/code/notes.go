@@ -62,6 +62,9 @@ func (p *Pane) anchorOf(n Note) (doc.Side, doc.Range) {
 // pinLines makes sure that the lines with notes will have rows, and returns those that must stay out of folds.
 func (p *Pane) pinLines() (keep []doc.Range) {
 	p.pinned = map[int]bool{}
+	for _, hunk := range p.doc.Conflicts {
+		p.pinned[hunk] = true
+	}
 	// The last line can bear only one hunk's mark, so a second hunk after it shows its lines.
 	above, marked := p.doc.DroppedBefore(p.doc.Len(doc.Head))
 	if below, ok := p.doc.DroppedBefore(p.doc.Len(doc.Head) + 1); ok && marked && below != above {

@@ -74,6 +74,11 @@ func (p painter) row(r canvas.Region, at position) {
 func (p painter) line(r canvas.Region, at position, id lineID) {
 	mark := p.doc.Mark(id.side, id.n)
 	look, current := p.look(mark), at.row == p.cursor.row && id == p.cursorLine() && p.Stop() == ""
+	if p.doc.Moved(id.side, id.n) {
+		look.sign, look.gutter, look.ground = p.t.MoveMark(id.side), p.t.MovedGutter, p.t.MovedLine
+	} else if id.side == doc.Head && len(p.doc.Emphasis(id.side, id.n)) > 0 {
+		look.sign = p.t.Mark(doc.Modified) // as a line of a moved block may be, with no partner here
+	}
 	switch {
 	case p.selected(at.row) && (!p.split() || id.side == p.cursor.side):
 		look.ground = p.t.Selection
@@ -165,6 +170,8 @@ func (p painter) text(r canvas.Region, at position, id lineID, look look) {
 	} else if pos.Offset == len(line.Text()) {
 		if tag := p.doc.EndingTag(id.side, id.n); tag != "" {
 			r.From(x + 1).Fit(canvas.Span{Text: "‹" + tag + "›", Style: p.t.Warning})
+		} else if tag := p.doc.MoveTag(id.side, id.n); tag != "" {
+			r.From(x + 2).Fit(canvas.Span{Text: "‹" + tag + "›", Style: p.t.Renamed})
 		}
 	}
 }

@@ -27,6 +27,9 @@ type Options struct {
 
 // A Pane is a position in a document.
 type Pane struct {
+	// Remark follows the document's labels in the title.
+	Remark string
+
 	doc    *doc.Doc
 	opts   Options
 	layout *rows.Layout

@@ -36,6 +36,9 @@ func (p *Pane) drawTitle(r canvas.Region, t *theme.Theme) (height int) {
 		row = row.Right(append([]canvas.Span{{Text: "  "}}, t.Counts(added, removed)...)...)
 	}
 	labels := canvas.Span{Text: strings.Join(p.labels(), " · "), Style: t.Warning}
+	if p.Remark != "" {
+		labels.Text = strings.TrimPrefix(labels.Text+" · "+p.Remark, " · ")
+	}
 	if height = 1; labels.Text != "" && canvas.Width(append(title, labels)...)+2 <= row.W {
 		title = append(title, canvas.Span{Text: "  "}, labels)
 	} else if labels.Text != "" {

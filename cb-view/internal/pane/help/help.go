@@ -68,6 +68,7 @@ func sections(t *theme.Theme) [][]line {
 		entry("~", t.Modified, "modified line"),
 		entry("−", t.Removed, "removed line"),
 		entry("▔ ▁", t.Removed, "lines removed above, below"),
+		entry("» «", t.Renamed, "moved here, moved away"),
 		entry("✓", t.Added, "viewed file"),
 		entry("!", t.Warning, "changed since it was viewed"),
 		entry("●", t.Accent, "open threads in the file"),

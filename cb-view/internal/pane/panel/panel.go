@@ -183,7 +183,12 @@ func (p *Pane) thread(t *theme.Theme, c *card.Card) {
 	anchor := c.Thread.Anchor
 	anchor.Path = api.Path(path.Base(string(c.Path)))
 	spans := append([]canvas.Span{{Text: card.Where(anchor), Style: t.Accent}}, c.Badges(t)...)
-	if c.Placement == api.Outdated {
+	switch {
+	case c.Earlier != nil && c.Earlier.Changed:
+		spans = append(spans, canvas.Span{Text: " changed", Style: t.Warning})
+	case c.Earlier != nil:
+		spans = append(spans, canvas.Span{Text: " unchanged", Style: t.Muted})
+	case c.Placement == api.Outdated && !c.Elsewhere:
 		spans = append(spans, canvas.Span{Text: " outdated", Style: t.Warning})
 	}
 	if len(c.Unsent) > 0 {
