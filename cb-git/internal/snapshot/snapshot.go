@@ -3,6 +3,8 @@ package snapshot
 
 import (
 	"archive/tar"
+	"bufio"
+	"cmp"
 	"io"
 	"iter"
 	"strings"
@@ -16,6 +18,8 @@ import (
 // maxLink is the length of the longest target that a symlink can have on Linux.
 const maxLink = 4095
 
+const bufferSize = 64 << 10
+
 // A Source passes each of some blobs to read, in order.
 type Source func(blobs []api.TreeEntry, read func(entry api.TreeEntry, size int64, content io.Reader) error) error
 
@@ -25,7 +29,9 @@ func Write(w io.Writer, entries []api.TreeEntry, modified time.Time, source Sour
 	if err := check(entries); err != nil {
 		return err
 	}
-	a := archive{tar.NewWriter(w), modified, map[string]bool{}}
+	// Each write to the wire has a header of its own, and a tar is mostly small ones.
+	buffered := bufio.NewWriterSize(w, bufferSize)
+	a := archive{tar.NewWriter(buffered), modified, map[string]bool{}, make([]byte, bufferSize)}
 	var files, links []api.TreeEntry
 	for _, entry := range entries {
 		dir := string(entry.Path)
@@ -45,13 +51,14 @@ func Write(w io.Writer, entries []api.TreeEntry, modified time.Time, source Sour
 	if err := source(append(files, links...), a.addBlob); err != nil {
 		return err
 	}
-	return a.Close()
+	return cmp.Or(a.Close(), buffered.Flush())
 }
 
 type archive struct {
 	*tar.Writer
 	modified time.Time
 	dirs     map[string]bool
+	buffer   []byte
 }
 
 // add uses the GNU format, because it takes names of any length and encoding.
@@ -90,7 +97,7 @@ func (a archive) addBlob(entry api.TreeEntry, size int64, content io.Reader) err
 	if err := a.add(header); err != nil {
 		return err
 	}
-	_, err := io.Copy(a, content)
+	_, err := io.CopyBuffer(a, content, a.buffer)
 	return err
 }
 

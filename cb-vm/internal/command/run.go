@@ -1,8 +1,10 @@
 package command
 
 import (
+	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -139,17 +141,18 @@ func (l live) finish(result api.Run) error {
 
 // explain says what the sandbox did to a command.
 func explain(result api.Run) {
-	const most = 5
-	refused := 0
+	var refused []string
 	for _, host := range result.Hosts {
 		if host.Verdict == egress.Blocked {
-			if refused++; refused <= most {
-				note("the proxy refused %s:%d; cb-egress check %[1]s:%[2]d says why", host.Host, host.Port)
-			}
+			refused = append(refused, fmt.Sprintf("%s:%d", host.Host, host.Port))
 		}
 	}
-	if refused > most {
-		note("and %d more", refused-most)
+	if most := 10; len(refused) > most {
+		refused = append(refused[:most], fmt.Sprint("and ", len(refused)-most, " more"))
+	}
+	if len(refused) > 0 {
+		note("the proxy refused %s", strings.Join(refused, ", "))
+		note("to allow a host, add it to egress.allow with cb config; one inside your network goes in egress.allow_private")
 	}
 	if result.Reason != "" {
 		note("%s", result.Reason)
