@@ -60,17 +60,9 @@ func TestIndexersAndServers(t *testing.T) {
 	}
 
 	t.Run("build scripts ran in the sandbox or not at all", func(t *testing.T) {
-		box, err := api.VMOpen.Call(ctx, client, api.VMOpenParams{Token: lease, Repo: head.Repo, Rev: head.Rev})
-		if err != nil {
-			t.Fatal(err)
-		}
-		var ran strings.Builder
-		_, err = api.VMExec.Call(ctx, client, api.VMExecParams{
-			SandboxParams:  api.SandboxParams{Token: lease, Sandbox: box.ID},
-			SandboxCommand: api.SandboxCommand{Argv: []string{"sh", "-c", "cd; echo ran-*"}},
-		}, wire.Streams{Stdout: &ran})
-		if left, _ := os.ReadDir(canaries); err != nil || ran.String() != "ran-build.rs ran-setup.py\n" || len(left) > 0 {
-			t.Errorf("in the sandbox: %q, %v; on the host: %v", &ran, err, left)
+		ran := inSandbox(ctx, t, client, lease, head, "cd; echo ran-*")
+		if left, _ := os.ReadDir(canaries); ran != "ran-build.rs ran-setup.py\n" || len(left) > 0 {
+			t.Errorf("in the sandbox: %q; on the host: %v", ran, left)
 		}
 	})
 
@@ -108,7 +100,7 @@ func TestIndexersAndServers(t *testing.T) {
 
 	t.Run("indexes outlive every process", func(t *testing.T) {
 		cancel()
-		stopEverything(t, home)
+		home.Output("cb", "stop")
 		if got := impactOf(t, home, repo, api.SourceSCIP); got != polyglotImpact {
 			t.Errorf("got\n%s", got)
 		}

@@ -52,7 +52,7 @@ func TestRunATestJumpToItsFailureAndCiteIt(t *testing.T) {
 	// The lease has gone, and the draft moves on.
 	repo.Commit("More")
 	w = home.Open(repo).WaitFor("You have a draft on").Keys("M").WaitFor("The draft is here")
-	w.Keys("P").WaitFor("exit 3 at " + cited.Run.Commit[:8]).ClickOn("exit 3").WaitFor("not this head", "│ FAIL")
+	w.Keys("P").WaitFor("exit 3 at "+cited.Run.Commit[:8]).ClickOn("exit 3").WaitFor("not this head", "│ FAIL")
 	w.Keys("X").WaitFor("Remove the citation?").Keys("y").WaitFor("The citation is removed")
 	if left := reviewOf(home, repo, "runs"); left != "" {
 		t.Errorf("got %s", left)
