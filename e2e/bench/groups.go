@@ -20,6 +20,7 @@ var groups = []struct {
 	{"reviews", (*bench).reviews},
 	{"rounds", (*bench).secondRound},
 	{"structure", (*bench).structure},
+	{"index", (*bench).index},
 	{"markdown", (*bench).markdown},
 	{"egress", (*bench).egress},
 	{"namespace", (*bench).namespace},
@@ -144,6 +145,10 @@ func printRatio(name string, own, peer float64, unit, peerName string, target fl
 	if own > target*peer {
 		verdict = "MISSES"
 	}
+	digits := 2
+	if own < peer/50 {
+		digits = 4
+	}
 	figure := func(x float64) string { return fmt.Sprintf("%.2f %s", x, unit) }
-	fmt.Printf(rowFormat, name, figure(own), figure(peer), peerName, fmt.Sprintf("%.2f", own/peer), fmt.Sprintf("≤ %.3g", target), verdict)
+	fmt.Printf(rowFormat, name, figure(own), figure(peer), peerName, fmt.Sprintf("%.*f", digits, own/peer), fmt.Sprintf("≤ %.3g", target), verdict)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// within starts the key of every job that is about the change on the screen, and ends with it.
+	// within starts the key of every job that is about the commit on the screen, and ends with it.
 	within                               = "indexing/"
 	listJob, indexJob, attendJob, logJob = within + "list", within + "index/", within + "attend", within + "log"
 )
@@ -32,9 +32,10 @@ type Desk struct {
 	target
 }
 
-// A target is everything that is forgotten when another change comes on the screen.
+// A target is everything that is forgotten when another commit comes on the screen.
 type target struct {
-	change   api.RangeParams
+	head     api.RevParams
+	base     string // as it was when the usual plan was last asked for
 	projects []api.ProjectState
 	listed   bool
 	// notice is why something may be missing from the list, or why indexing stopped.
@@ -51,9 +52,9 @@ func New(run *effect.Runner, space *workspace.Workspace, prefs *prefs.Prefs, box
 
 // Update follows the workspace and its sandbox. A sandbox that started unasked is indexed unasked, if the user allows.
 func (d *Desk) Update() {
-	if change := d.space.Subject.Range(); change != d.change {
+	if head := d.space.Head(); head != d.head {
 		d.run.Cancel(within)
-		d.target = target{change: change}
+		d.target = target{head: head}
 	}
 	_, ready := d.boxes.Ready()
 	if ready && !d.begun && d.prefs.Index.Auto && d.boxes.Unasked() {
@@ -129,9 +130,9 @@ func (d *Desk) Start(id string) {
 	if id != "" {
 		params.Projects, params.Again = []string{id}, true
 	}
-	change := d.change
+	head := d.head
 	d.boxes.Start(func(api.Sandbox) {
-		if i := d.find(id, false); change == d.change && (i < 0 || !d.projects[i].Phase.Busy()) && !d.run.Running(indexJob+id) {
+		if i := d.find(id, false); head == d.head && (i < 0 || !d.projects[i].Phase.Busy()) && !d.run.Running(indexJob+id) {
 			d.index(params)
 		}
 	})
@@ -143,7 +144,8 @@ func (d *Desk) index(params api.IndexParams) {
 	if params.RevParams, params.Lease = d.space.Head(), d.boxes.Token(); params.Projects != nil {
 		key += params.Projects[0]
 	} else if !d.space.Subject.Browsing() {
-		params.Base = d.change.Base
+		d.base = d.space.Subject.Base.Commit
+		params.Base = d.base
 	}
 	mine := map[string]bool{} // by label
 	effect.Stream(d.run, effect.Job{Key: key},
@@ -205,7 +207,7 @@ func (d *Desk) SetVersion(choice intent.SetVersion) {
 func (d *Desk) ShowLog(which intent.ShowIndexLog, shown func()) {
 	client, params := d.space.Client, api.IndexLogParams{RevParams: d.space.Head(), Project: which.Project}
 	if which.Base {
-		params.Rev = d.change.Base
+		params.Rev = d.base
 	}
 	effect.Run(d.run, effect.Job{Key: logJob, Urgent: true},
 		func(ctx context.Context) (api.IndexLog, error) { return api.IntelIndexLog.Call(ctx, client, params) },
