@@ -13,13 +13,8 @@ import (
 	"code-browser/e2e/harness"
 	"code-browser/e2e/standin"
 	"code-browser/lib/api"
-	"code-browser/lib/build"
-	"code-browser/lib/profile"
 	"code-browser/lib/wire"
 )
-
-// A call that names no build is answered by any, as one from a script is.
-func init() { build.ID = "" }
 
 // publishedSchema is GitHub's, in the tier that has it.
 var publishedSchema func() *ast.Schema
@@ -79,15 +74,7 @@ func (r *forgeRig) check(err error) {
 // wire starts the supervisor, and holds it for as long as the test lasts.
 func (r *forgeRig) wire() *wire.Client {
 	if r.client == nil {
-		r.home.Output("cb", "review", "status")
-		p := profile.Profile{Data: filepath.Join(r.home.Dir, "data"), Run: filepath.Join(r.home.Dir, "data", "run")}
-		r.client = &wire.Client{Dial: p.Dial}
-		held := make(chan error, 2)
-		go func(client *wire.Client) {
-			_, err := api.TakeLease.Call(r.Context(), client, api.Lease{Kind: "command"}, func(wire.None) error { held <- nil; return nil })
-			held <- err
-		}(r.client)
-		r.check(<-held)
+		r.client = r.home.Client()
 	}
 	return r.client
 }

@@ -45,6 +45,14 @@ const (
 	FollowMove     ID = "follow-move"
 	Uncommitted    ID = "uncommitted"
 
+	Destination      ID = "destination"
+	DestinationPanel ID = "destination-panel"
+	Export           ID = "export"
+	Inbox            ID = "inbox"
+	Attach           ID = "attach"
+	Detach           ID = "detach"
+	Visit            ID = "visit"
+
 	Removed    ID = "removed-lines"
 	Fold       ID = "fold"
 	Split      ID = "side-by-side"
@@ -191,6 +199,15 @@ var Table = []Group{
 		{WholeChange, "g a", "back to the whole change"},
 		{FollowMove, "g m", "other end of moved code"},
 		{Uncommitted, "g u", "review uncommitted work"},
+	}},
+	{"Pull requests", []Command{
+		{Destination, "g P", "the pull request's tab"},
+		{DestinationPanel, "g D", "the same, in the panel"},
+		{Export, "E", "export the review to it"},
+		{Inbox, "g i", "those that await your review"},
+		{Attach, "", "attach a pull request"},
+		{Detach, "", "detach it"},
+		{Visit, "", "open it in a browser"},
 	}},
 	{"View", []Command{
 		{Removed, "d", "removed lines"},

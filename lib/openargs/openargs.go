@@ -16,6 +16,7 @@ import (
 
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/forge"
 	"code-browser/lib/giturl"
 )
 
@@ -24,6 +25,8 @@ type Request struct {
 	api.OpenParams
 	// URL stands in for Repo, which is then empty until api.GitClone has answered. It prints without its password.
 	URL giturl.URL
+	// Destination is the address of a change on a forge. Repo is then only where to look for its project first.
+	Destination string
 	// File is the file to start on, relative to the opened directory or else to the top of the repository.
 	File api.Path
 	Line int
@@ -42,12 +45,14 @@ opens as its change, and the default branch opens for browsing. The working tree
   A...B     B against its merge base with A
   BRANCH    that branch's change
   REV       that commit against its first parent
+  '#N'      that pull request of the repository's; its URL works from anywhere
 
 A URL is cloned into cb's cache the first time, without the files' content, which arrives as it is needed.`
 
 const examples = `  NAME .                            the current branch's change
   NAME ~/src/app v1.0..v2.0         two tags of another repository
   NAME git@git.example:app.git fix  a branch of a remote repository
+  NAME '#12'                        a pull request
   NAME HEAD                         the last commit
   NAME --uncommitted                what is staged, unstaged and untracked
   NAME --browse --file main.go:40   no comparison, starting at a line`
@@ -96,12 +101,15 @@ func (r *Request) complete(dir, file string, args []string) error {
 		return cli.Usagef("give the repository once, as PATH or with -C")
 	case len(args) == 2:
 		dir, r.Range = args[0], args[1]
-	case len(args) == 1 && dir == "" && isPath(args[0]):
+	case len(args) == 1 && dir == "" && isPath(args[0]) && !forge.Is(args[0]):
 		dir = args[0]
 	case len(args) == 1:
 		r.Range = args[0]
 	}
+	dir, err := r.takeDestination(dir)
 	switch {
+	case err != nil:
+		return err
 	case giturl.Is(r.Range):
 		return cli.Usagef("give the repository once, before the revision")
 	case r.Range != "" && (r.Head != "" || r.Base != "" && strings.Contains(r.Range, "..")):
@@ -111,7 +119,6 @@ func (r *Request) complete(dir, file string, args []string) error {
 	case r.Theme != "" && r.Theme != "auto" && r.Theme != "dark" && r.Theme != "light":
 		return cli.Usagef("there is no theme %q; use auto, dark or light", r.Theme)
 	}
-	var err error
 	if r.File, r.Line, err = ParseLocation(file); err != nil {
 		return cli.Usagef("%w", err)
 	}
@@ -178,8 +185,8 @@ func (r Request) Args() []string {
 	if !r.Welcome {
 		args = append(args, "--repo="+cmp.Or(r.URL.String(), string(r.Repo)))
 	}
-	if r.Range != "" {
-		args = append(args, "--", r.Range)
+	if rev := cmp.Or(r.Destination, r.Range); rev != "" {
+		args = append(args, "--", rev)
 	}
 	return args
 }

@@ -111,6 +111,8 @@ func (a *app) open(req openargs.Request, sent io.ReadCloser) {
 	opening := workspace.Opening{OpenParams: req.OpenParams, Start: intent.Place{Path: req.File, Line: req.Line}, Typed: true, Sent: sent}
 	done := func(err error) {
 		switch {
+		case err == nil && req.Destination != "" && req.File == "":
+			a.window.ShowDestination()
 		case err == nil:
 		case req.Welcome && !a.space.IsOpen() && wire.CodeOf(err) == wire.NotFound:
 			a.space.Say(err.Error())
@@ -118,7 +120,9 @@ func (a *app) open(req openargs.Request, sent io.ReadCloser) {
 			a.done, a.err = true, err
 		}
 	}
-	if req.Repo == "" {
+	if req.Destination != "" {
+		a.space.OpenDestination(api.OpenDestinationParams{Address: req.Destination, Repo: req.Repo}, opening, done)
+	} else if req.Repo == "" {
 		a.space.OpenURL(req.URL, opening, done)
 	} else {
 		a.space.Open(opening, done)

@@ -22,7 +22,7 @@ import (
 // Omnibar returns the dialog that takes an address or the name of a command.
 func (a Asker) Omnibar(layers settings.Layers) *picker.Picker {
 	p := &picker.Picker{
-		Title: "Go to, or run", Placeholder: "a command, 42, path:42, main..topic, ~/src/app or a URL",
+		Title: "Go to, or run", Placeholder: "a command, 42, path:42, main..topic, #12, ~/src/app or a URL",
 		Keys: [][2]string{{"enter", "go"}, {"esc", "close"}},
 	}
 	p.Mask(hidePassword)
@@ -69,6 +69,9 @@ type omnibar struct {
 
 // suggest lists what text could mean, the surest first.
 func (o omnibar) suggest(text string) []picker.Item {
+	if items := proposal("Open", text, intent.Propose(text)); items != nil {
+		return items
+	}
 	home, _ := os.UserHomeDir() // without either, the path is refused by name when it is opened
 	workingDir, _ := os.Getwd()
 	if subject, ok := address.Repository(text, home, workingDir); ok {

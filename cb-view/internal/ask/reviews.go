@@ -74,7 +74,7 @@ func (a Asker) Threads(cards []*card.Card) *picker.Picker {
 		resolved := c.State == api.ThreadResolved
 		s.add(picker.Item{
 			Label: card.Where(c.Thread.Anchor), Path: true, Detail: c.Gist(),
-			Aside: facts(string(c.Flag), when(c.NeedsReply, "needs your reply"), when(len(c.Unsent) > 0, "unsent"),
+			Aside: facts(when(c.IsRemote(), "remote"), string(c.Flag), when(c.NeedsReply, "needs your reply"), when(len(c.Unsent) > 0, "unsent"),
 				c.History(), when(resolved, "resolved")),
 			Choose: open(c.Place()),
 		}, !resolved)

@@ -168,7 +168,7 @@ func (c *composition) send() {
 		d.drop(t)
 		c.outcome = intent.Dismiss{Then: intent.Saved{}}
 		if t.Purpose == api.ForSummary {
-			d.space.Say("Review submitted")
+			d.space.Say(d.submitted())
 		}
 	}})
 }

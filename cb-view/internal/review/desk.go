@@ -13,6 +13,7 @@ import (
 	"code-browser/cb-view/internal/changeset"
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/pane/code"
+	"code-browser/cb-view/internal/pane/export"
 	"code-browser/cb-view/internal/workspace"
 	"code-browser/lib/api"
 	"code-browser/lib/wire"
@@ -37,6 +38,8 @@ type Desk struct {
 
 	queue []write
 	texts map[string]*text // by key: what is being typed, or has not reached the store
+	// exporting is the dialog of the last export that was sent.
+	exporting *export.Dialog
 
 	session
 }
@@ -47,6 +50,7 @@ type session struct {
 	state   *api.ReviewState // nil until the store has answered
 	trouble error            // why it has not
 	awaited int64            // the Rev that includes this window's last write
+	overlay *api.Overlay
 
 	cards    []*card.Card
 	notes    map[api.Path][]code.Note
@@ -96,6 +100,7 @@ func (d *Desk) Drawn() {
 		return
 	}
 	d.watch(0)
+	d.watchOverlay(0)
 	d.follow()
 	d.resume()
 }
@@ -138,11 +143,11 @@ func (d *Desk) rebuild() {
 	for _, c := range d.cards {
 		old[c.Place().Note] = c
 	}
-	d.cards, d.notes = deal(state, d.unsent(state), d.expanded), map[api.Path][]code.Note{}
+	d.cards, d.notes = d.deal(state), map[api.Path][]code.Note{}
 	for i, c := range d.cards {
 		c.Library, c.Compared = d.space.Library(), d.compared[c.ID]
 		if was := old[c.Place().Note]; was != nil && !was.Stale() && was.Expanded == c.Expanded && was.Compared == c.Compared &&
-			reflect.DeepEqual(was.Thread, c.Thread) && reflect.DeepEqual(was.Unsent, c.Unsent) {
+			reflect.DeepEqual(was.Thread, c.Thread) && reflect.DeepEqual(was.Unsent, c.Unsent) && reflect.DeepEqual(was.Remote, c.Remote) {
 			d.cards[i] = was
 		}
 		d.notes[c.Path] = append(d.notes[c.Path], d.cards[i])
@@ -151,16 +156,13 @@ func (d *Desk) rebuild() {
 }
 
 // deal makes a card of each thread, and gives each unsent text to the thread that it answers or else a card of its own.
-func deal(state *api.ReviewState, unsent []api.Unsent, expanded map[string]bool) (cards []*card.Card) {
-	owner := map[string]*card.Card{}
+func (d *Desk) deal(state *api.ReviewState) (cards []*card.Card) {
 	for _, thread := range state.Threads {
-		c := &card.Card{Thread: thread, Me: state.Me, Expanded: expanded[thread.ID]}
-		cards = append(cards, c)
-		for _, comment := range thread.Comments {
-			owner[comment.ID] = c
-		}
+		cards = append(cards, &card.Card{Thread: thread, Me: state.Me, Expanded: d.expanded[thread.ID]})
 	}
-	for _, u := range unsent {
+	cards = append(cards, d.remoteCards(owners(cards))...)
+	owner := owners(cards)
+	for _, u := range d.unsent(state) {
 		if c := owner[u.Target]; c != nil {
 			c.Unsent = append(c.Unsent, u)
 		} else if u.Purpose != api.ForSummary {
@@ -172,6 +174,17 @@ func deal(state *api.ReviewState, unsent []api.Unsent, expanded map[string]bool)
 		return cmp.Or(changeset.Compare(a.Path, b.Path), cmp.Compare(a.EndLine, b.EndLine))
 	})
 	return cards
+}
+
+// owners returns the card that each comment is on.
+func owners(cards []*card.Card) map[string]*card.Card {
+	owner := map[string]*card.Card{}
+	for _, c := range cards {
+		for _, comment := range c.Comments {
+			owner[comment.ID] = c
+		}
+	}
+	return owner
 }
 
 // A target is what a stop of the cursor stands for: a comment, or unsent text.

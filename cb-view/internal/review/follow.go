@@ -118,6 +118,8 @@ func (d *Desk) banner() Banner {
 		return Banner{Text: "Reviews cannot be saved: " + state.Store.Problem + ".", Grave: true}
 	case d.state == nil && d.trouble != nil:
 		return Banner{Text: "The review cannot be read: " + d.trouble.Error() + ".", Grave: true}
+	case d.overlayBanner().Text != "":
+		return d.overlayBanner()
 	case d.moved != nil:
 		text := d.moveNews()
 		if state.Draft == nil {

@@ -58,6 +58,8 @@ func (d *Desk) Write(stop string, purpose api.Purpose) *composer.Composer {
 	switch {
 	case at.unsent != nil:
 		u = *at.unsent
+	case purpose == api.ForEdit && !d.mayChange(at):
+		return nil
 	case purpose == api.ForEdit && at.comment.Retracted:
 		d.space.Say("That comment was retracted")
 		return nil
@@ -133,7 +135,7 @@ func (d *Desk) Flag(stop string) {
 // Delete returns the question to ask before what is at a stop is deleted, or nil.
 func (d *Desk) Delete(stop string) *confirm.Dialog {
 	at, ok := d.aim(stop)
-	if !ok {
+	if !ok || !d.mayChange(at) {
 		return nil
 	}
 	if u := at.unsent; u != nil {
@@ -145,7 +147,7 @@ func (d *Desk) Delete(stop string) *confirm.Dialog {
 		}}
 	}
 	verb, params := "retract", api.RetractParams{Write: d.newWrite(), Comment: at.comment.ID}
-	if at.Draft || at.comment.Pending && !at.comment.Edited {
+	if at.Draft || at.IsRemote() || at.comment.Pending && !at.comment.Edited {
 		verb = "delete"
 	}
 	return &confirm.Dialog{

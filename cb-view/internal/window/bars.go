@@ -19,7 +19,7 @@ import (
 // drawHeader says what is being compared and how large the change is.
 func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
 	r.Fill(" ", t.Bar)
-	r = w.drawBadge(r.Sub(1, 0, r.W-2, 1), t)
+	r = w.drawChip(w.drawBadge(r.Sub(1, 0, r.W-2, 1), t), t)
 	subject, files := w.space.Reviewed(), w.space.Files()
 
 	var facts []canvas.Span
@@ -179,6 +179,8 @@ type hint struct {
 func (w *Window) hints() []hint {
 	pane := w.space.Tab().Pane
 	switch {
+	case w.destinationHints() != nil:
+		return w.destinationHints()
 	case w.focus == onPanel && w.panelTab().id != command.Panel:
 		return []hint{{command.Activate, "choose"}, {command.Close, "close"}, {command.Run, "run"}, {command.Rerun, "again"}}
 	case w.focus == onPanel:

@@ -15,8 +15,8 @@ func (w *Window) do(call command.Call) {
 	if w.offer(w.focused(), call) || w.doAnywhere(call) || w.welcome != nil || !w.space.IsOpen() {
 		return
 	}
-	if w.doIndexing(call.ID) || w.doSandbox(call.ID) || w.doOption(call.ID) || w.doNavigation(call) || w.doFind(call) || w.doLayout(call) ||
-		w.doReview(call) || w.doRounds(call) || w.doThread(call.ID) {
+	if w.doDestination(call.ID) || w.doIndexing(call.ID) || w.doSandbox(call.ID) || w.doOption(call.ID) || w.doNavigation(call) ||
+		w.doFind(call) || w.doLayout(call) || w.doReview(call) || w.doRounds(call) || w.doThread(call.ID) {
 		return
 	}
 	if pane := w.space.Tab().Pane; pane != nil && w.focus != onCode && w.offer(pane, call) {
@@ -47,6 +47,8 @@ func (w *Window) doAnywhere(call command.Call) bool {
 		w.dialog = help.New(w.keys)
 	case command.Omnibar:
 		w.dialog = w.asker().Omnibar(w.prefs.Layers())
+	case command.Inbox:
+		w.dialog = w.asker().Inbox(w.client)
 	case command.Settings:
 		w.fulfil(intent.Settings{})
 	case command.Welcome:

@@ -70,6 +70,7 @@ func (w *Window) fulfil(asked intent.Intent) {
 		w.host.Copy(asked.Text)
 		w.space.Say("Copied " + asked.What)
 	default:
+		w.fulfilDestination(asked)
 		w.fulfilSandbox(asked)
 		w.fulfilIndexing(asked)
 	}

@@ -10,7 +10,8 @@ import (
 
 // panelTabs returns the things that the panel on the right can hold.
 func (w *Window) panelTabs() []sideTab {
-	return []sideTab{{command.Panel, "Review", w.panel}, {command.Sandbox, "Sandbox", w.sandboxTab}, {command.Network, "Network", w.networkTab}}
+	return slices.Concat([]sideTab{{command.Panel, "Review", w.panel}}, w.destinationTab(),
+		[]sideTab{{command.Sandbox, "Sandbox", w.sandboxTab}, {command.Network, "Network", w.networkTab}})
 }
 
 func (w *Window) panelTab() sideTab {

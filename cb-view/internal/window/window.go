@@ -81,6 +81,7 @@ type Window struct {
 	panel   *panel.Pane
 
 	sandboxTab, networkTab *menu.Pane
+	overlay                overlay
 	mentions               *runs.Index // nil until a run has been shown
 
 	focus           focus
@@ -169,10 +170,12 @@ func (w *Window) Update() {
 	}
 	w.desk.Update()
 	w.remark()
+	w.updateDestination()
 	w.updateSandbox()
 	w.indexing.Update()
 	w.files.Show(w.space.Files(), w.space.Tab().Path, w.desk.Marks())
 	w.panel.Show(w.desk.State(), w.desk.Cards())
+	w.panel.OfferAttach(w.desk.Overlay() != nil && !w.desk.Attached() && !w.space.Reviewed().Browsing())
 }
 
 // focused returns the pane that gets commands first, or nil while a file is being read.

@@ -212,14 +212,19 @@ func (w *Workspace) Following() api.OpenParams { return w.params }
 
 // Reload resolves the subject's branches again and stays in place.
 func (w *Workspace) Reload() {
+	w.Open(Opening{OpenParams: w.params, Start: w.fileTab().headPlace()}, w.orFail(w.reportReload()))
+}
+
+// reportReload returns what says, once the subject has been opened again, whether it has moved.
+func (w *Workspace) reportReload() func() {
 	before := w.reviewed.Range()
-	w.Open(Opening{OpenParams: w.params, Start: w.fileTab().headPlace()}, w.orFail(func() {
+	return func() {
 		if w.Subject.Range() == before {
 			w.Say("Reloaded: nothing has moved")
 		} else {
 			w.Say("Reloaded: now at " + phrase.Commit(w.Subject.Head.Commit))
 		}
-	}))
+	}
 }
 
 // firstScreen does as little as will show a file. When one is named, even the list of changes waits.

@@ -89,11 +89,11 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 }
 
 // startOpening sends cb-git the window's first call, so that git is at work while the viewer loads. It
-// returns the connection, on which the viewer reads the answer, or nil if the repository has to be cloned first.
+// returns the connection, on which the viewer reads the answer, or nil if the repository has to be cloned or fetched first.
 func startOpening(conn net.Conn, req openargs.Request) (*os.File, error) {
 	defer conn.Close()
 	socket, ok := conn.(*net.UnixConn)
-	if !ok || req.Repo == "" {
+	if !ok || req.Repo == "" || req.Destination != "" {
 		return nil, nil
 	}
 	params := api.PrepareParams{OpenParams: req.OpenParams, First: req.File}

@@ -28,6 +28,8 @@ type Pane struct {
 
 	state *api.ReviewState
 	cards []*card.Card
+	// attachable is set for a change that has no destination.
+	attachable bool
 
 	// The rows depend on these too, and are built again when any of the four changes.
 	width int
@@ -47,6 +49,13 @@ type row struct {
 func (p *Pane) Show(state *api.ReviewState, cards []*card.Card) {
 	if state != p.state || !slices.Equal(cards, p.cards) || p.version != p.Library.Version() {
 		p.state, p.cards, p.version, p.theme = state, cards, p.Library.Version(), nil
+	}
+}
+
+// OfferAttach says whether the change could be attached to a destination.
+func (p *Pane) OfferAttach(attachable bool) {
+	if attachable != p.attachable {
+		p.attachable, p.theme = attachable, nil
 	}
 }
 
@@ -135,10 +144,22 @@ func (p *Pane) build(t *theme.Theme, width int) {
 		}
 		p.review(t, review, width)
 	}
-	if len(p.cards) > 0 {
-		p.add(nil)
+	if p.attachable {
+		p.offer(t, command.Destination, "attach to a forge")
 	}
-	for _, c := range p.cards {
+	p.threads(t, false)
+	p.threads(t, true)
+}
+
+// threads lists the review's own, or else the destination's under its name.
+func (p *Pane) threads(t *theme.Theme, remote bool) {
+	for i, c := range slices.DeleteFunc(slices.Clone(p.cards), func(c *card.Card) bool { return c.IsRemote() != remote }) {
+		if i == 0 {
+			p.add(nil)
+		}
+		if i == 0 && remote {
+			p.add(nil, canvas.Span{Text: "On " + c.Remote.System, Style: canvas.Style{}.Bold()})
+		}
 		p.thread(t, c)
 	}
 }

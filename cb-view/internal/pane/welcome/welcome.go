@@ -84,7 +84,7 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, _ bool) {
 
 	list := page.Sub(0, above, page.W, page.H-above-below)
 	p.listTop = list.Y - r.Y
-	hints := slices.Concat(t.Offer(command.Omnibar, "type a path or a URL"), t.Offer(command.Quit, "quit"))
+	hints := slices.Concat(t.Offer(command.Omnibar, "type a path or a URL"), t.Offer(command.Inbox, "inbox"), t.Offer(command.Quit, "quit"))
 	if len(p.recent) == 0 {
 		list.Text(1, "None yet. Run cb open . in a git repository.", t.Muted)
 	} else {
