@@ -102,6 +102,14 @@ func TestImpactOfARenameNamesTheCallersLeftBehind(t *testing.T) {
 	}
 }
 
+func TestImpactOfAPrivateMethod(t *testing.T) {
+	t.Parallel()
+	repo := harness.NewRepo(t).Write("a.ts", "class A {\n  #f() {}\n  g() { this.#f(); }\n}\n").Commit("Start").Replace("a.ts", "#f()", "#f(n)").Commit("Take n")
+	if got := impactOf(t, harness.NewHome(t), repo, api.SourceSearch); !strings.HasPrefix(got, "A.#f: a.ts:3:") || strings.Count(got, "a.ts") != 1 {
+		t.Error(got)
+	}
+}
+
 func TestProjectsAndTheUsersVersions(t *testing.T) {
 	t.Parallel()
 	home, repo := harness.NewHome(t), polyglot(t, "/nowhere")

@@ -46,7 +46,7 @@ type use struct {
 const maxSpan = 200
 
 var (
-	opening    = regexp.MustCompile(`^[\pL\pN_$]+(?:!|(?:::)?<[^()]*>|\[[^()]*\]|\?\.)?[({]`)
+	opening    = regexp.MustCompile(`^#?[\pL\pN_$]+(?:!|(?:::)?<[^()]*>|\[[^()]*\]|\?\.)?[({]`)
 	quoted     = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|'(?:[^'\\\\]|\\\\.)*'|`[^`]*`|//.*|(?:^|\\s)#\\s.*")
 	importLine = regexp.MustCompile(`^\s*(?:import\s+[^(\s]|from\s+\S+\s+import\b|(?:pub(?:\([^)]*\))?\s+)?use\s+[\w:{]|export\s+(?:type\s+)?\{)`)
 	listOfName = regexp.MustCompile(`^[\pL\pN_$\s,:{}*]*(?:\);?|;|from\s.*)?$`)

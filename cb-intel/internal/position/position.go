@@ -24,7 +24,9 @@ func Word(line string, column int, language *grammar.Language) (word string, sta
 		return i >= 0 && i < len(runes) && InWord(runes[i], language)
 	}
 	start = column - 1
-	if !inWord(start) {
+	if inWord(start+1) && start >= 0 && runes[start] == '#' && language != nil && language.Family == "js" { // a private name
+		start++
+	} else if !inWord(start) {
 		start--
 	}
 	if !inWord(start) {
