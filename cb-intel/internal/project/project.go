@@ -17,6 +17,8 @@ const (
 	MaxManifest = 256 << 10
 	// MaxManifests bounds how many of a commit are read. The shallowest are taken.
 	MaxManifests = 4000
+	// maxLinks bounds the local dependencies of one manifest.
+	maxLinks = 500
 	// maxName bounds what a manifest may put on the screen, in bytes.
 	maxName = 200
 )
@@ -37,6 +39,7 @@ type Set struct {
 	// Projects are in order of root, then ecosystem.
 	Projects []*Project
 	owners   map[place]*Project
+	byID     map[string]*Project
 }
 
 // A place is a folder, as one ecosystem sees it.
@@ -134,7 +137,7 @@ func Detect(files Files, overrides map[string]string) *Set {
 	places := slices.SortedFunc(maps.Keys(manifests), func(a, b place) int {
 		return cmp.Or(depth(a.dir)-depth(b.dir), strings.Compare(a.dir, b.dir), cmp.Compare(a.ecosystem, b.ecosystem))
 	})
-	s := &Set{owners: map[place]*Project{}}
+	s := &Set{owners: map[place]*Project{}, byID: map[string]*Project{}}
 	for _, at := range places {
 		if root, ok := workspaceOf(at, manifests); ok && s.owners[root] != nil {
 			s.owners[at] = s.owners[root]
@@ -158,8 +161,9 @@ func Detect(files Files, overrides map[string]string) *Set {
 	for _, at := range places {
 		s.link(at, manifests[at].local)
 	}
+	pins := pins{files, map[pinKey]string{}}
 	for _, p := range s.Projects {
-		p.resolve(files, manifests[place{p.Ecosystem, string(p.Root)}], overrides[p.ID])
+		p.resolve(pins, manifests[place{p.Ecosystem, string(p.Root)}], overrides[p.ID])
 	}
 	s.findUnits(files)
 	return s
@@ -222,7 +226,7 @@ func (s *Set) add(at place, m manifest) *Project {
 		ID: string(at.ecosystem) + ":" + api.Path(at.dir).Quoted(), Ecosystem: at.ecosystem, Root: api.Path(at.dir),
 		Name: clip(m.name), Manager: m.manager,
 	}}
-	s.Projects, s.owners[at] = append(s.Projects, p), p
+	s.Projects, s.owners[at], s.byID[p.ID] = append(s.Projects, p), p, p
 	return p
 }
 
@@ -231,7 +235,8 @@ func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), 
 // link records that the project at a place depends on those at some folders.
 func (s *Set) link(at place, dirs []string) {
 	from := s.owners[at]
-	for _, dir := range dirs {
+	slices.Sort(dirs)
+	for _, dir := range dirs[:min(len(dirs), maxLinks)] {
 		if to := s.owners[place{at.ecosystem, dir}]; to != nil && to != from && !slices.Contains(from.DependsOn, to.ID) {
 			from.DependsOn, to.UsedBy = append(from.DependsOn, to.ID), append(to.UsedBy, from.ID)
 		}
@@ -275,12 +280,7 @@ func (s *Set) ownerIn(ecosystem api.Ecosystem, file string) *Project {
 }
 
 // Find returns the project with an id, or nil.
-func (s *Set) Find(id string) *Project {
-	if i := slices.IndexFunc(s.Projects, func(p *Project) bool { return p.ID == id }); i >= 0 {
-		return s.Projects[i]
-	}
-	return nil
-}
+func (s *Set) Find(id string) *Project { return s.byID[id] }
 
 // usualPlan is how many projects are indexed unasked, unless more than that have changed.
 const usualPlan = 8
@@ -313,10 +313,14 @@ func (s *Set) Affected(files []string) Affected {
 	}
 	found = distinct(found)
 	own := len(found)
+	seen := map[*Project]bool{}
+	for _, p := range found {
+		seen[p] = true
+	}
 	for i := 0; i < len(found); i++ {
 		for _, id := range found[i].UsedBy {
-			if user := s.Find(id); !slices.Contains(found, user) {
-				found = append(found, user)
+			if user := s.Find(id); !seen[user] {
+				found, seen[user] = append(found, user), true
 			}
 		}
 	}

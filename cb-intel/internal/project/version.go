@@ -47,6 +47,25 @@ var pinFiles = map[api.Ecosystem][]pinFile{
 	api.EcosystemRust: {{"rust-toolchain", rustChannel}, {"rust-toolchain.toml", rustChannel}},
 }
 
+// pins reads each version file once, however many projects lie below it.
+type pins struct {
+	files Files
+	read  map[pinKey]string
+}
+
+type pinKey struct {
+	place
+	name string
+}
+
+func (p pins) in(at place, file pinFile) string {
+	content, key := p.files.read(at.dir, file.name), pinKey{at, file.name}
+	if _, done := p.read[key]; !done && content != "" {
+		p.read[key] = file.read(content)
+	}
+	return p.read[key]
+}
+
 func isPinFile(name string) bool {
 	for _, files := range pinFiles {
 		if slices.ContainsFunc(files, func(f pinFile) bool { return f.name == name }) {
@@ -98,7 +117,7 @@ func versionIn(text string) string {
 }
 
 // resolve chooses the project's version: the user's, else the nearest pin that its range allows, else the best in range.
-func (p *Project) resolve(files Files, m manifest, override string) {
+func (p *Project) resolve(pins pins, m manifest, override string) {
 	p.Requires = m.requires.value
 	pin := func(text, from string) bool {
 		if version := versionIn(text); version != "" {
@@ -111,7 +130,7 @@ func (p *Project) resolve(files Files, m manifest, override string) {
 	}
 	for i, dir := range upward(string(p.Root)) {
 		for _, file := range pinFiles[p.Ecosystem] {
-			text := file.read(files.read(dir, file.name))
+			text := pins.in(place{p.Ecosystem, dir}, file)
 			if (i == 0 || allows(p.Requires, versionIn(text))) && pin(text, path.Join(dir, file.name)) {
 				return
 			}

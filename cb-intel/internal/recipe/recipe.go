@@ -50,7 +50,9 @@ func For(p *project.Project, all *project.Set) Recipe {
 		},
 	}[p.Ecosystem]
 	if manager, ok := toolbox.NodeManagers[p.Manager]; ok {
-		r.Fetchers = []toolbox.Tool{manager}
+		if r.Fetchers = []toolbox.Tool{manager}; manager.Program == "yarn" { // which has a registry of its own
+			r.Manager = manager.Program
+		}
 	}
 	r.project, r.all, r.Version = p, all, p.Version
 	return r

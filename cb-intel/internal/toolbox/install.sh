@@ -52,6 +52,11 @@ reach_go() { need go && cd /tmp && go mod download golang.org/x/sync@v0.10.0; }
 
 reach_npm() { need npm && cd /tmp && npm pack ms@2.1.3; }
 
+reach_yarn() {
+	cd /tmp && echo '{}' >package.json
+	YARN_HTTP_PROXY=$HTTP_PROXY YARN_HTTPS_PROXY=$HTTPS_PROXY yarn add ms@2.1.3
+}
+
 reach_pip() { need python3 && python3 -m pip download --only-binary=:all: --dest /tmp six==1.16.0; }
 
 reach_cargo() {

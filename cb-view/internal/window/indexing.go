@@ -52,10 +52,16 @@ func (w *Window) fulfilIndexing(asked intent.Intent) {
 	}
 }
 
+// hover returns the dialog if it is one, and otherwise nil.
+func (w *Window) hover() *prose.Hover {
+	hover, _ := w.dialog.(*prose.Hover)
+	return hover
+}
+
 // hoverTakes offers a key to the hover, if one is open. A key that it has no use for closes it and goes on to the code.
 func (w *Window) hoverTakes(key input.Key) bool {
-	hover, ok := w.dialog.(*prose.Hover)
-	if !ok {
+	hover := w.hover()
+	if hover == nil {
 		return false
 	}
 	id := w.keys.Command(key)

@@ -90,7 +90,7 @@ func (w *Window) drawBody(r canvas.Region, t *theme.Theme) (dock canvas.Region) 
 }
 
 func (w *Window) drawPane(p pane, r canvas.Region, t *theme.Theme, at focus) {
-	p.Draw(r, t, w.dialog == nil && w.focus == at)
+	p.Draw(r, t, (w.dialog == nil || w.hover() != nil) && w.focus == at) // a hover is placed by the cursor
 	w.zone(r, func(m input.Mouse) {
 		if m.Action == input.Click {
 			w.focus = at
