@@ -125,11 +125,7 @@ func TestAnAutomaticStartAsksOnceForEachLocation(t *testing.T) {
 func TestUntrackedFilesEnterASandboxOnlyOnceAgreed(t *testing.T) {
 	t.Parallel()
 	home, repo := sandboxHome(t, byHand), shop(t).Write("notes.env", "canary\n")
-	var work api.Subject
-	if err := json.Unmarshal([]byte(home.Output("cb", "call", "git.open", fmt.Sprintf(`{"repo":%q,"uncommitted":true}`, repo.Dir))), &work); err != nil {
-		t.Fatal(err)
-	}
-	w := home.Open(repo, "HEAD.."+work.Head.Commit).WaitFor("canary")
+	w := home.Open(repo, "--uncommitted").WaitFor("canary")
 	runIn(w, "wc -c notes.env").WaitFor("Start the sandbox?", "They are: notes.env").Keys("enter", "n").WaitGone("Start the sandbox?")
 	w.Keys("g", "x").WaitFor("Not started").Keys("esc")
 	runIn(w, "wc -c notes.env").WaitFor("They are: notes.env").Keys("y").WaitFor("│ 7 notes.env", "exit 0")

@@ -111,7 +111,7 @@ func (s *Scanner) followLongLine() error {
 // isRequestLine is as lenient as any server. HTTP/0.9 has no version, but can name a host in its target.
 func isRequestLine(line string) bool {
 	words := strings.Fields(line)
-	return len(words) > 1 && strings.Contains(words[1], "://") ||
+	return len(words) == 2 && strings.Contains(words[1], "://") ||
 		len(words) > 2 && strings.HasPrefix(strings.ToUpper(words[len(words)-1]), "HTTP/")
 }
 

@@ -83,7 +83,7 @@ var cases = map[string][]string{
 		http2.ClientPreface + "\xff\xff\xff\x01\x00\x00\x00\x00\x01", http2.ClientPreface + "\x00\x00\x01\x01\x0c\x00\x00\x00\x01\x09",
 	},
 	"foreign": {
-		"SSH-2.0-test\r\n" + theirs, "EHLO b.test\r\n", "GET key\r\n", "\x00\x00\x00\x08", "{\"a\":1}", upgrade + "\x81\x85",
+		"SSH-2.0-test\r\n" + theirs, "EHLO b.test\r\n", "PLAY rtsp://a.test/ RTSP/1.0\r\n", "GET key\r\n", "\x00\x00\x00\x08", "{\"a\":1}", upgrade + "\x81\x85",
 		"003egit-upload-pack /app.git\x00host=a.test\x00", strings.Repeat("x", 2*MaxHead) + "\n",
 	},
 }

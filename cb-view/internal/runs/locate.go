@@ -40,17 +40,19 @@ func NewIndex(files *changeset.Set) *Index {
 func (x *Index) Mentions(text string) (found []Mention) {
 	for at := 0; at < len(text); at++ {
 		m, name := Mention{End: at}, ""
-		switch floor := lastEnd(found); {
-		case text[at] == ':' || text[at] == '(':
+		switch floor := lastEnd(found); text[at] {
+		case ':', '(':
 			if m.Line, m.End = number(text, at, text[at:at+1]); m.Line == 0 {
 				continue
 			}
-			if m.Column, m.End = number(text, m.End, map[byte]string{':': ":", '(': ","}[text[at]]); text[at] == '(' && strings.HasPrefix(text[m.End:], ")") {
+			if text[at] == ':' {
+				m.Column, m.End = number(text, m.End, ":")
+			} else if m.Column, m.End = number(text, m.End, ","); strings.HasPrefix(text[m.End:], ")") {
 				m.End++
 			}
 			m.Start = floor + strings.LastIndexAny(text[floor:at], " \"'`(<=,:") + 1
 			name = text[m.Start:at]
-		case text[at] == '"':
+		case '"':
 			if m.Line, m.End = number(text, at, `", line `); m.Line == 0 {
 				continue
 			}
@@ -89,9 +91,6 @@ func number(text string, at int, lead string) (n, end int) {
 
 // resolve takes a relative name for the end of a path, since the command may have printed it in any folder.
 func (x *Index) resolve(name string) []api.Path {
-	if strings.HasPrefix(name, "//") {
-		name = name[2:] // of a file: URL
-	}
 	candidates := x.byName[path.Base(name)]
 	name, rooted := strings.CutPrefix(path.Clean(name), api.SandboxWorkspace+"/")
 	for strings.HasPrefix(name, "../") {

@@ -28,12 +28,12 @@ var mentions = map[string]string{
 
 func TestMentions(t *testing.T) {
 	for line, want := range mentions {
-		got := ""
+		var got strings.Builder
 		for _, m := range index.Mentions(line) {
-			got += fmt.Sprintf("<%s> %s %d %d", line[m.Start:m.End], m.Paths, m.Line, m.Column)
+			fmt.Fprintf(&got, "<%s> %s %d %d", line[m.Start:m.End], m.Paths, m.Line, m.Column)
 		}
-		if got != want {
-			t.Errorf("%q: got %s", line, got)
+		if got.String() != want {
+			t.Errorf("%q: got %s", line, &got)
 		}
 	}
 }

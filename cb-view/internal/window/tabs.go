@@ -40,7 +40,11 @@ func (w *Window) drawTabs(r canvas.Region, t *theme.Theme) int {
 			cell.Fill(" ", t.Chosen)
 			title.Style = canvas.Style{}.Bold()
 		}
-		cell.Sub(1, 0, width(i)-4, 1).FitMiddle(title)
+		if files, _ := w.space.Tabs(); i < len(files) {
+			cell.Sub(1, 0, width(i)-4, 1).FitMiddle(title)
+		} else {
+			cell.Sub(1, 0, width(i)-4, 1).Fit(title)
+		}
 		cross := width(i) - 2
 		cell.Text(cross, "×", t.Faint)
 		w.zone(cell, func(m input.Mouse) {

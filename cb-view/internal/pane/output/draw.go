@@ -67,11 +67,12 @@ func (p *Pane) layOut(width int) {
 
 // Draw shows the run in r.
 func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
-	p.top = p.drawHeading(r.Sub(1, 0, r.W-2, r.H), t)
+	r = r.Sub(1, 0, r.W-2, r.H)
+	p.top = p.drawHeading(r, t)
 	r.Rule(p.top, "╭", "─", t.Border)
 	p.top++
 	r = r.Below(p.top)
-	p.layOut(max(r.W-margin-1, 1))
+	p.layOut(max(r.W-margin, 1))
 	if len(p.rows) == 0 && p.Run.Status == api.RunRan {
 		r.Text(margin, "It printed nothing", t.Faint)
 	}

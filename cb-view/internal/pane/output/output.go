@@ -76,14 +76,14 @@ func (p *Pane) Do(call command.Call) (intent.Intent, bool) {
 
 // Mouse takes a mouse event at a position in the pane.
 func (p *Pane) Mouse(m input.Mouse) intent.Intent {
-	if !p.list.Mouse(m.From(0, p.top)) {
+	if !p.list.Mouse(m.From(1, p.top)) {
 		if m.Scroll() < 0 && p.list.Cursor == len(p.rows)-1 {
 			p.list.Cursor = p.list.Top // to stop following
 		}
 		return nil
 	}
 	r := p.rows[p.list.Cursor]
-	for text, at, x := p.text(r), r.start, margin; at < r.end; {
+	for text, at, x := p.text(r), r.start, 1+margin; at < r.end; {
 		g := safetext.Next(text[at:])
 		if x += g.Width; x > m.X {
 			return p.jump(p.list.Cursor, at)

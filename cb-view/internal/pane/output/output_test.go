@@ -31,8 +31,8 @@ func (r *rig) print(text string) string {
 	fmt.Fprint(&r.log, text)
 	r.Run.Output, _ = r.log.Take()
 	var frame canvas.Frame
-	r.Draw(frame.Reset(60, 6), theme.New(theme.Mono, 0), true)
-	return strings.Join(strings.Split(frame.String(), "\n")[3:], "")
+	r.Draw(frame.Reset(61, 6), theme.New(theme.Mono, 0), true)
+	return strings.Join(strings.Split(frame.String(), "\n ")[3:], "")
 }
 
 func (r *rig) press(id command.ID) intent.Intent {
@@ -79,8 +79,8 @@ func TestJumps(t *testing.T) {
 		{r.press(command.Activate), "a.go:1 of 4, asking false"},
 		{r.press(command.NextChange), "<nil>"},
 		{r.press(command.Activate), "x/b.go:2 of 4, asking true"},
-		{r.Mouse(input.Mouse{X: 14, Y: 3}), "x/b.go:7 of 4, asking false"},
-		{r.Mouse(input.Mouse{X: 13, Y: 3}), "<nil>"},
+		{r.Mouse(input.Mouse{X: 15, Y: 3}), "x/b.go:7 of 4, asking false"},
+		{r.Mouse(input.Mouse{X: 14, Y: 3}), "<nil>"},
 	} {
 		if got := describe(c.got); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
