@@ -68,13 +68,15 @@ test:
 	go test -count=1 $(TESTFLAGS) ./e2e/...
 
 # The tests tagged newgit need repository formats that only a recent git has. Those tagged clients drive the proxy
-# with curl, npm and pip, and ask real package managers for their registries.
+# with curl, npm and pip, and ask real package managers for their registries. Others of them fetch pictures and run Mermaid.
 # Those tagged schema hold requests to GitHub's published schema, and qemu runs the sandboxes' tests in a VM.
 # Those tagged indexers run the real indexers and language servers.
 test-full: test guest
 	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit $(TESTFLAGS) ./cb-git/...
 	python=$$(.ci/tool python3) && npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && gem=$$(.ci/tool gem) && cargo=$$(.ci/tool cargo) && \
 		PATH="$$python:$$npm:$$curl:$$gem:$$cargo:$$PATH" go test -count=1 -tags clients -run '^TestEgress(Carries|Discovers)' $(TESTFLAGS) ./e2e
+	npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && mermaid=$$(.ci/mermaid) && \
+		PATH="$$npm:$$curl:$$PATH" CB_MERMAID=$$mermaid go test -count=1 -tags clients -run '^TestPictures' $(TESTFLAGS) ./e2e
 	CB_GITHUB_SCHEMA=$$(.ci/github-schema) go test -count=1 -tags schema -run 'GitHubsSchema$$|^TestEachCommentGoes' $(TESTFLAGS) ./e2e
 	npm=$$(.ci/tool npm) && indexers=$$(.ci/indexers) && \
 		PATH="$$npm:$$PATH" CB_INDEXERS=$$indexers go test -count=1 -timeout 30m -tags indexers -run '^TestIndexers' $(TESTFLAGS) ./e2e
@@ -95,7 +97,7 @@ lint:
 	go vet -tags newgit,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags qemu,inguest ./e2e/sandbox/... ./guest/...
-	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh guest/*.sh
+	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh guest/*.sh
 
 bench: build
 	go run ./e2e/bench -bin '$(BIN)' $(ARGS)

@@ -9,13 +9,9 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"code-browser/e2e/harness"
@@ -115,34 +111,8 @@ func tarred(prefix string, files ...string) string {
 // No host is allowed by name.
 func homeWithRegistries(t *testing.T) *harness.Home {
 	tools := os.Getenv("CB_INDEXERS")
-	site := httptest.NewServer(registries(t, filepath.Join(tools, "stock")))
-	t.Cleanup(site.Close)
-	parent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodConnect || !strings.HasSuffix(r.Host, ".example:80") {
-			t.Errorf("something asked for %s", r.Host)
-			http.Error(w, "no such host", http.StatusBadGateway)
-			return
-		}
-		client, _, err := http.NewResponseController(w).Hijack()
-		if err != nil {
-			return
-		}
-		defer client.Close()
-		server, err := net.Dial("tcp", site.Listener.Addr().String())
-		if err != nil {
-			return
-		}
-		fmt.Fprint(client, "HTTP/1.1 200 OK\r\n\r\n")
-		go func() {
-			_, _ = io.Copy(server, client)
-			server.Close()
-		}()
-		_, _ = io.Copy(client, server)
-	}))
-	t.Cleanup(parent.Close)
-
 	home := harness.NewHome(t)
-	putFile(t, filepath.Join(home.Dir, "config.toml"), fmt.Sprintf("sandbox.provider = 'namespace'\n[egress]\nparent = %q\nparent_resolves = true\n", parent.URL))
+	putFile(t, filepath.Join(home.Dir, "config.toml"), "sandbox.provider = 'namespace'\n"+onlyInternet(t, registries(t, filepath.Join(tools, "stock"))))
 	putFile(t, filepath.Join(home.Dir, ".npmrc"), "registry=http://npm.example/\n")
 	cargoHome := harness.TempDir(t)
 	putFile(t, filepath.Join(cargoHome, "config.toml"), "source.crates-io.replace-with = 'm'\nsource.m.registry = 'sparse+http://cargo.example/'\n")

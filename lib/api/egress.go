@@ -27,6 +27,8 @@ var (
 type EgressCheckParams struct {
 	// Target is HOST or HOST:PORT.
 	Target string `json:"target"`
+	// Enforce decides by the rules alone, whatever the mode.
+	Enforce bool `json:"enforce,omitempty"`
 }
 
 // EgressWatchParams are the parameters of EgressWatch.

@@ -59,6 +59,7 @@ const (
 	Whitespace ID = "ignore-whitespace"
 	Wrap       ID = "wrap"
 	Render     ID = "render"
+	Pictures   ID = "pictures"
 	Blame      ID = "blame"
 	Bytes      ID = "bytes"
 	Theme      ID = "theme"
@@ -216,6 +217,7 @@ var Table = []Group{
 		{Whitespace, "i", "ignore whitespace"},
 		{Wrap, "W", "wrap long lines"},
 		{Render, "m", "render Markdown"},
+		{Pictures, "I", "let a page's pictures load"},
 		{Blame, "B", "blame the current line"},
 		{Bytes, "", "the file's undecoded bytes"},
 		{Theme, "", "switch light and dark"},

@@ -83,3 +83,11 @@ func (p *Picture) Scaled(to Size) *Picture {
 	}
 	return scaled
 }
+
+// Over returns the red, green and blue of a pixel that lies on a background.
+func Over(pixel []byte, background [3]int32) (c [3]int32) {
+	for i, under := range background {
+		c[i] = min(int32(pixel[i])+max(under, 0)*(255-int32(pixel[3]))/255, 255)
+	}
+	return c
+}

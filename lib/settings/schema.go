@@ -108,6 +108,10 @@ var schema = []Key{
 		Name: "view.sidebar", Default: "auto", Scopes: userOnly,
 		Help: "The sidebar; auto shows it in a window that is wide enough",
 	}.choice(func(v *Values) *string { return &v.View.Sidebar }, "auto", "shown", "hidden"),
+	Key{
+		Name: "view.images", Default: "auto", Scopes: userOnly,
+		Help: "How pictures are drawn; auto goes by the terminal",
+	}.choice(func(v *Values) *string { return &v.View.Images }, "auto", "kitty", "sixel", "blocks"),
 
 	Key{
 		Name: "repository.primary_remote", Scopes: perRepository,

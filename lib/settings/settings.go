@@ -40,6 +40,7 @@ type View struct {
 	IgnoreWhitespace bool
 	ChangedOnly      bool
 	Sidebar          string // "auto", "shown" or "hidden"
+	Images           string // "auto", "kitty", "sixel" or "blocks"
 }
 
 // Repository says which of a repository's remotes and branches count. An empty name leaves the choice to cb-git.

@@ -34,6 +34,9 @@ func (m methods) check(_ context.Context, params api.EgressCheckParams) (egress.
 	if err != nil {
 		return egress.Decision{}, wire.Errorf(wire.Invalid, "%v", err)
 	}
+	if params.Enforce {
+		return m.proxy.Enforce(target), nil
+	}
 	return m.proxy.Decide(target), nil
 }
 

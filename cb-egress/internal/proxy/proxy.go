@@ -168,6 +168,15 @@ func (p *Proxy) Decide(target egress.Target) egress.Decision {
 	return p.regime.dialer.Policy.Decide(target)
 }
 
+// Enforce is Decide by the rules alone, whatever the mode.
+func (p *Proxy) Enforce(target egress.Target) egress.Decision {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	policy := p.regime.dialer.Policy
+	policy.Mode = egress.Enforce
+	return policy.Decide(target)
+}
+
 // Grant adds a checked credential for one client, or with no name for all, until revoke is called.
 func (p *Proxy) Grant(client string, credential egress.Credential) (revoke func()) {
 	added := grant{client, &secret.Key{Credential: credential}}

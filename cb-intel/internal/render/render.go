@@ -9,13 +9,14 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"code-browser/cb-intel/internal/turns"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
 	"code-browser/lib/codec"
 	"code-browser/lib/markup"
-	"code-browser/lib/pixels"
 	"code-browser/lib/wire"
 )
 
@@ -30,6 +31,9 @@ type Service struct {
 	Client  *wire.Client
 	Workers *worker.Pool
 	Colours Colourer
+
+	turns    turns.Table
+	failures sync.Map // of installs, by sandbox and tool
 }
 
 // Register makes a server answer the service's methods.
@@ -154,24 +158,4 @@ func (s *Service) Outline(ctx context.Context, blob api.BlobParams) (api.Outline
 		}
 	}
 	return outline, nil
-}
-
-func (s *Service) picture(ctx context.Context, p api.PictureParams, w io.Writer) (_ wire.None, err error) {
-	file := bounded{limit: pixels.MaxFile, what: "an image"}
-	switch {
-	case p.Blob != "":
-		_, err = api.GitBlob.Call(ctx, s.Client, api.BlobParams{Repo: p.Repo, Blob: p.Blob}, &file)
-	case p.Path != "":
-		_, err = api.GitShow.Call(ctx, s.Client, api.ShowParams{RevParams: api.RevParams{Repo: p.Repo, Rev: p.Rev}, Path: p.Path}, &file)
-	default:
-		err = wire.Errorf(wire.Invalid, "no image is named; give a blob, or a rev and a path")
-	}
-	if err != nil {
-		return wire.None{}, err
-	}
-	encoded, err := s.do(ctx, worker.Job{Task: worker.TaskPicture, Blob: file.content.Bytes(), Side: p.Side}, new(pixels.Picture))
-	if err == nil {
-		_, err = w.Write(encoded)
-	}
-	return wire.None{}, err
 }

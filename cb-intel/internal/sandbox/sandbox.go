@@ -27,6 +27,11 @@ func Open(ctx context.Context, client *wire.Client, params api.VMOpenParams) (Bo
 	return Box{opened, client, params.Token}, err
 }
 
+// Running returns a sandbox that the lease's holder has opened.
+func Running(client *wire.Client, token string, opened api.Sandbox) Box {
+	return Box{opened, client, token}
+}
+
 func (b Box) params() api.SandboxParams { return api.SandboxParams{Token: b.token, Sandbox: b.ID} }
 
 func (b Box) provider() api.VMProvidersParams {

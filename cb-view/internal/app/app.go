@@ -15,6 +15,7 @@ import (
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/picture"
 	"code-browser/cb-view/internal/prefs"
 	"code-browser/cb-view/internal/review"
 	"code-browser/cb-view/internal/sandbox"
@@ -185,6 +186,8 @@ func (a *app) handle(event input.Event) {
 
 func (a *app) draw() {
 	a.look.follow(a.prefs.Settings)
+	cell := a.term.Graphics(a.prefs.View.Images, a.look.current)
+	a.space.Library().SetScreen(picture.Screen{Cell: cell})
 	a.window.Draw(a.frame.Reset(a.term.Size()), a.look.theme)
 	if err := a.term.Show(&a.frame); err != nil {
 		a.done, a.err = true, err

@@ -1,7 +1,11 @@
 package markdown
 
 import (
+	"cmp"
+	"errors"
 	"path"
+	"slices"
+	"strings"
 
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/picture"
@@ -11,32 +15,50 @@ import (
 )
 
 const (
-	// maxPictures is how many images one page shows. The others are only named.
-	maxPictures = 40
-	// maxPictureRows keeps a picture within a screen or so.
-	maxPictureRows = 30
+	// maxPictures is how many images and diagrams one page shows as pictures. Other images are only named.
+	maxPictures = 60
+	// maxImageRows keeps an image within a screen or so. A diagram's words must stay legible, so it may be longer.
+	maxImageRows, maxDiagramRows = 30, 60
 )
+
+// Wants are what a page's pictures are waiting for the user to do.
+type Wants struct {
+	// Rules would put the hosts of remote images on the allow-list.
+	Rules []string
+	// Sandbox counts the pictures that need one to be running.
+	Sandbox int
+}
 
 // A gallery finds the pictures of one page.
 type gallery struct {
 	*Library
-	file    *doc.Doc
-	asked   int
-	unasked []string
+	file  *doc.Doc
+	asked int
+	wants Wants
 }
 
+// illustrate returns the pictures of a block that have arrived, and lines that say why others will not.
 func (g *gallery) illustrate(side doc.Side, b *markup.Block, width int) (views []*picture.View, note string) {
+	if b.Kind == markup.Diagram {
+		switch drawn, err := g.get(api.PictureParams{Mermaid: b.Text.Text}); {
+		case drawn != nil: // at twice its size
+			return []*picture.View{g.Screen.Fit(drawn, drawn.Natural.W/2, pixels.Size{W: width, H: maxDiagramRows})}, ""
+		case err == nil:
+			return nil, "Mermaid is drawing this in the sandbox…"
+		case !waits(err):
+			return nil, "Mermaid: " + err.Error()
+		}
+	}
 	for _, image := range b.Images {
 		params, ok := g.locate(side, image.Target)
-		if !ok || g.asked == maxPictures {
+		if !ok {
 			continue
 		}
-		g.asked++
-		decoded, err := g.Picture(params)
-		if err != nil {
-			note += path.Base(image.Target) + ": " + err.Error() + "\n"
+		if decoded, err := g.get(params); err != nil && !waits(err) {
+			name, _, _ := strings.Cut(path.Base(image.Target), "?")
+			note += name + ": " + err.Error() + "\n"
 		} else if decoded != nil {
-			if view := g.Screen.Fit(decoded, int(image.Width), pixels.Size{W: width, H: maxPictureRows}); view.Legible() {
+			if view := g.Screen.Fit(decoded, int(image.Width), pixels.Size{W: width, H: maxImageRows}); view.Legible() {
 				views = append(views, view)
 			}
 		}
@@ -44,9 +66,42 @@ func (g *gallery) illustrate(side doc.Side, b *markup.Block, width int) (views [
 	return views, note
 }
 
+func (g *gallery) get(params api.PictureParams) (*pixels.Picture, error) {
+	if g.asked++; g.asked > maxPictures {
+		return nil, Obstacle{}
+	}
+	params.Repo = g.Subject.Repo.Location
+	decoded, err := g.Picture(params)
+	if o, _ := errors.AsType[Obstacle](err); o.NeedsSandbox {
+		g.wants.Sandbox++
+	} else if o.Unlisted != "" && !slices.Contains(g.wants.Rules, o.Unlisted) {
+		g.wants.Rules = append(g.wants.Rules, o.Unlisted)
+	}
+	return decoded, err
+}
+
 // locate says where an image is, if it is one that can be shown.
 func (g *gallery) locate(side doc.Side, target string) (api.PictureParams, bool) {
 	to, err := Resolve(g.file.PathOn(side), target)
+	if to.URL != "" {
+		return api.PictureParams{URL: to.URL}, to.Host != ""
+	}
 	commit := [...]string{doc.Head: g.Subject.Head.Commit, doc.Base: g.Subject.Base.Commit}[side]
-	return api.PictureParams{Repo: g.Subject.Repo.Location, Rev: commit, Path: to.Path}, err == nil && pixels.IsImage(to.Path)
+	known := pixels.IsImage(to.Path) || strings.EqualFold(path.Ext(string(to.Path)), ".svg")
+	return api.PictureParams{Rev: commit, Path: to.Path}, err == nil && known
+}
+
+// An Obstacle is the error of a picture that is waiting for the user.
+type Obstacle api.PictureResult
+
+func (o Obstacle) Error() string {
+	if o.NeedsSandbox {
+		return "it needs the sandbox"
+	}
+	return cmp.Or(o.Unlisted, "its host") + " is not on the allow-list"
+}
+
+func waits(err error) bool {
+	_, ok := errors.AsType[Obstacle](err)
+	return ok
 }

@@ -201,10 +201,10 @@ func (s *setter) prose(e *entry, m margins, reveal bool) {
 	}
 }
 
-// pictures reports whether the block has any.
-func (s *setter) pictures(e *entry, width int) bool {
+// pictures sets the block's pictures, and returns them.
+func (s *setter) pictures(e *entry, width int) []*picture.View {
 	if s.illustrate == nil {
-		return false
+		return nil
 	}
 	views, note := s.illustrate(e.side(), e.block(), width)
 	for _, view := range views {
@@ -213,7 +213,7 @@ func (s *setter) pictures(e *entry, width int) bool {
 		}
 	}
 	s.plain(note, Run{Role: faint}, width)
-	return len(views) > 0
+	return views
 }
 
 // code sets a line of code, or one of the marks around it, on a ground that is as wide as the longest of them needs.
@@ -263,7 +263,9 @@ func (s *setter) figure(e *entry, width int, reveal bool) {
 			s.add(s.join(indent(markup.Right, spare), runsOf(line, Run{}, true, nil)))
 		}
 	} else if b.Kind == markup.Diagram {
-		drawn = s.pictures(e, width)
+		views := s.pictures(e, width)
+		drawn = len(views) > 0
+		reveal = reveal || drawn && !views[0].Sharp() // words cannot be read in half-blocks
 	}
 	if drawn && !reveal {
 		return

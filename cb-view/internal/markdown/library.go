@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"errors"
 	"maps"
 	"strings"
 
@@ -26,10 +27,11 @@ type Supplier interface {
 type Library struct {
 	// Subject says where files and images are.
 	Subject api.Subject
-	// Screen says how pictures are shown.
+	// Screen says how pictures are shown. SetScreen changes it.
 	Screen picture.Screen
 
 	supplier  Supplier
+	sandbox   api.PictureSandbox
 	documents map[api.MarkdownParams]*held[markup.Document]
 	pictures  map[api.PictureParams]*held[pixels.Picture]
 	size      int
@@ -40,6 +42,8 @@ type Library struct {
 type held[T any] struct {
 	value *T
 	err   error
+	// stale says that the answer, here or on its way, may be out of date.
+	stale, busy bool
 }
 
 func (h *held[T]) arrived() bool { return h.value != nil || h.err != nil }
@@ -60,6 +64,33 @@ func (l *Library) Version() int {
 	return l.version
 }
 
+// SetScreen says what the terminal can show.
+func (l *Library) SetScreen(screen picture.Screen) {
+	if screen != l.Screen {
+		l.Screen = screen
+		l.version++
+	}
+}
+
+// SetSandbox says which sandbox is running, if any.
+func (l *Library) SetSandbox(running api.PictureSandbox) {
+	if running != l.sandbox {
+		l.sandbox = running
+		l.Retry()
+	}
+}
+
+// Retry has the pictures that did not come sent for again, when they are next asked for. Until those answers arrive, the
+// old ones stand.
+func (l *Library) Retry() {
+	for _, h := range l.pictures {
+		if h.value == nil {
+			h.stale = true
+			l.version++
+		}
+	}
+}
+
 // Tidy forgets failures, so that they are tried again, and everything if there is too much.
 func (l *Library) Tidy() {
 	all := l.size > maxHeld
@@ -73,10 +104,13 @@ func (l *Library) Tidy() {
 func lookUp[K comparable, T any](l *Library, shelf map[K]*held[T], key K, send func(K, func(*T, error)), weigh func(*T) int) *held[T] {
 	h := shelf[key]
 	if h == nil {
-		h = new(held[T])
+		h = &held[T]{stale: true}
 		shelf[key] = h
+	}
+	if h.stale && !h.busy && h.value == nil {
+		h.stale, h.busy = false, true
 		send(key, func(value *T, err error) {
-			if h.err = err; err == nil {
+			if h.busy, h.err = false, err; err == nil {
 				h.value, l.size = value, l.size+weigh(value)
 			}
 			l.version++
@@ -93,7 +127,14 @@ func (l *Library) document(params api.MarkdownParams) *held[markup.Document] {
 // Picture returns neither a picture nor an error while it is on its way.
 func (l *Library) Picture(params api.PictureParams) (*pixels.Picture, error) {
 	params.Side = l.Screen.Side()
-	h := lookUp(l, l.pictures, params, l.supplier.Decode, func(p *pixels.Picture) int { return len(p.Pix) })
+	send := func(params api.PictureParams, done func(*pixels.Picture, error)) {
+		params.PictureSandbox = l.sandbox
+		l.supplier.Decode(params, done)
+	}
+	h := lookUp(l, l.pictures, params, send, func(p *pixels.Picture) int { return len(p.Pix) })
+	if h.busy && l.sandbox.Sandbox != "" && errors.Is(h.err, Obstacle{NeedsSandbox: true}) {
+		return nil, nil
+	}
 	return h.value, h.err
 }
 
@@ -170,6 +211,6 @@ func (l *Library) Page(file *doc.Doc, parsed [2]*markup.Document, width int) *Pa
 	s, gallery := newSetter(parsed, sourcesOf(file), width), &gallery{Library: l, file: file}
 	s.illustrate = gallery.illustrate
 	page := newPage(file, s)
-	page.Unasked = gallery.unasked
+	page.Wants = gallery.wants
 	return page
 }

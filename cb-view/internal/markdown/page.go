@@ -15,8 +15,7 @@ type Page struct {
 	*doc.Doc
 	// Anchors finds the lines that fragments name, on the side that the file is read on.
 	Anchors *markup.Document
-	// Unasked lists the hosts of images that were not fetched, because they are not on the allow-list.
-	Unasked []string
+	Wants   Wants
 
 	rows [2][]Row
 }

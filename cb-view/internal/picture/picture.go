@@ -48,6 +48,9 @@ func (s Screen) Fit(p *pixels.Picture, width int, room pixels.Size) *View {
 	return &View{Cells: cells, source: p, sharp: s.Cell.W > 0}
 }
 
+// Sharp reports whether it will be drawn with the terminal's graphics.
+func (v *View) Sharp() bool { return v.sharp }
+
 // Legible is false for a badge or an icon in half-blocks, which says less than its name does.
 func (v *View) Legible() bool { return v.sharp || v.Cells.H > 2 }
 
@@ -86,12 +89,8 @@ func (v *View) DrawRow(r canvas.Region, t *theme.Theme, y int) {
 type rgb [3]int32
 
 func (v *View) pixel(x, y int, background tcell.Color) (c rgb) {
-	pix := v.halves.Pix[4*(y*v.halves.W+x):]
 	c[0], c[1], c[2] = background.RGB()
-	for i, under := range c {
-		c[i] = min(int32(pix[i])+max(under, 0)*(255-int32(pix[3]))/255, 255)
-	}
-	return c
+	return pixels.Over(v.halves.Pix[4*(y*v.halves.W+x):], c)
 }
 
 func (c rgb) exact() tcell.Color { return tcell.NewRGBColor(c[0], c[1], c[2]) }

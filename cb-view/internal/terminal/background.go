@@ -2,9 +2,11 @@ package terminal
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
@@ -27,9 +29,10 @@ const (
 // so the first frame never waits for the answer and keys typed meanwhile are kept.
 type askingTty struct {
 	tcell.Tty
-	background chan tcell.Color
-	answered   chan struct{} // closed when no reply is on its way
-	settle     func()
+	background  chan tcell.Color
+	answered    chan struct{} // closed when no reply is on its way
+	settle      func()
+	offersSixel atomic.Bool
 
 	seen      []byte
 	gotColor  bool
@@ -71,6 +74,9 @@ func (t *askingTty) Read(p []byte) (int, error) {
 func (t *askingTty) listen(input []byte) {
 	t.seen = append(t.seen, input...)
 	color, done := parseReplies(t.seen)
+	if done {
+		t.offersSixel.Store(listsSixel(t.seen))
+	}
 	if color != tcell.ColorDefault && !t.gotColor {
 		t.gotColor = true
 		t.background <- color
@@ -94,6 +100,13 @@ func parseReplies(input []byte) (color tcell.Color, done bool) {
 	}
 	_, attributes, _ := bytes.Cut(input, []byte(attributesReply))
 	return color, bytes.HasPrefix(bytes.TrimLeft(attributes, "0123456789;"), []byte("c"))
+}
+
+// listsSixel reports whether the device attributes in input have the number for it, after the terminal's class.
+func listsSixel(input []byte) bool {
+	_, reply, _ := strings.Cut(string(input), attributesReply)
+	reply, _, _ = strings.Cut(reply, "c")
+	return slices.Contains(strings.Split(reply, ";")[1:], "4")
 }
 
 // parseColor reads X11's "rgb:R/G/B", where each part has one to four hexadecimal digits.

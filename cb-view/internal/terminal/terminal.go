@@ -29,6 +29,7 @@ type Terminal struct {
 	started, glimpsed bool
 	screen            tcell.Screen // nil until Engage
 	shown             canvas.Frame
+	graphics          graphics
 }
 
 // Open finds the terminal.
@@ -179,8 +180,11 @@ func (t *Terminal) Show(frame *canvas.Frame) error {
 	}
 	fresh := frame.W != t.shown.W || frame.H != t.shown.H
 	if fresh && t.shown.W != 0 {
+		t.clearPictures()
 		t.screen.Clear()
 	}
+	placements := frame.Lift()
+	t.withdraw(placements)
 	for i, cell := range frame.Cells {
 		if cell.Text == "" || fresh && cell == canvas.Blank || !fresh && cell == t.shown.Cells[i] {
 			continue
@@ -191,12 +195,16 @@ func (t *Terminal) Show(frame *canvas.Frame) error {
 	t.screen.ShowCursor(frame.CursorX, frame.CursorY)
 	t.screen.Show()
 	t.handover.release()
+	if pictures := t.graphics.show(placements); pictures != nil {
+		_, _ = t.tty.Write(pictures) // a dead terminal is noticed by the reader
+	}
 	t.shown, *frame = *frame, t.shown
 	return nil
 }
 
 // Repaint makes the next Show start from nothing, for when something else has written on the screen.
 func (t *Terminal) Repaint() {
+	t.clearPictures()
 	t.screen.Clear()
 	t.screen.Sync()
 	t.shown = canvas.Frame{}
@@ -226,6 +234,7 @@ var ErrLost = errors.New("the terminal has gone")
 func (t *Terminal) Lend(use func() error) error {
 	t.handover.release()
 	t.tty.awaitAnswer()
+	t.clearPictures()
 	if err := t.screen.Suspend(); err != nil {
 		return err
 	}
@@ -242,6 +251,7 @@ func (t *Terminal) Close() {
 	if t.started && t.Engage() == nil {
 		t.handover.release()
 		t.tty.awaitAnswer()
+		t.clearPictures()
 		t.screen.Fini()
 	}
 }

@@ -130,6 +130,8 @@ func (w *Window) doNavigation(call command.Call) bool {
 		w.dialog = w.asker().Compare()
 	case command.StopComparing:
 		w.space.StopComparing()
+	case command.Pictures:
+		w.offerPictures()
 	case command.Render:
 		w.toggleRendered()
 	case command.Bytes:

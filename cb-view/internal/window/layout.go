@@ -106,7 +106,8 @@ func (w *Window) drawCode(r canvas.Region, t *theme.Theme) {
 		w.drawPane(w.space.Page(), r, t, onCode)
 		return
 	case tab.Pane != nil:
-		w.drawPane(tab.Pane, r, t, onCode)
+		tab.Pane.Prepare(r.Rect)
+		w.drawPane(tab.Pane, w.drawPictureNotice(r, t), t, onCode)
 		return
 	case tab.Path != "":
 		note = "Reading " + string(tab.Path) + "…"

@@ -26,6 +26,7 @@ func (w *Window) updateSandbox() {
 	if w.boxes.Update(); w.dialog == nil {
 		w.confirm(w.boxes.Question())
 	}
+	w.updatePictures()
 	page := w.runPage()
 	if page == nil {
 		return

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"code-browser/cb-view/internal/effect"
+	"code-browser/cb-view/internal/markdown"
 	"code-browser/lib/api"
 	"code-browser/lib/codec"
 	"code-browser/lib/markup"
@@ -19,25 +20,33 @@ type supplier struct {
 	jobs   int
 }
 
-func (s *supplier) Parse(params api.MarkdownParams, done func(*markup.Document, error)) {
-	supply(s, api.IntelMarkdown, params, params.Blob != "" && !params.Colours, done)
-}
-
-func (s *supplier) Decode(params api.PictureParams, done func(*pixels.Picture, error)) {
-	supply(s, api.IntelPicture, params, false, done)
-}
-
-func supply[P, T any, V interface {
-	*T
-	codec.Value
-}](s *supplier, method wire.Raw[P, wire.None], params P, urgent bool, done func(V, error)) {
+func (s *supplier) job(urgent bool) effect.Job {
 	s.jobs++
-	effect.Run(s.run, effect.Job{Key: fmt.Sprint("supply/", s.jobs), Urgent: urgent}, func(ctx context.Context) (V, error) {
-		encoded, _, err := method.Collect(ctx, s.client, params, 0)
+	return effect.Job{Key: fmt.Sprint("supply/", s.jobs), Urgent: urgent}
+}
+
+// Parse is urgent for a file's text, so that its source does not flash by first.
+func (s *supplier) Parse(params api.MarkdownParams, done func(*markup.Document, error)) {
+	effect.Run(s.run, s.job(params.Blob != "" && !params.Colours), func(ctx context.Context) (*markup.Document, error) {
+		encoded, _, err := api.IntelMarkdown.Collect(ctx, s.client, params, 0)
 		if err != nil {
 			return nil, err
 		}
-		value := V(new(T))
-		return value, codec.Decode(encoded, value)
+		parsed := new(markup.Document)
+		return parsed, codec.Decode(encoded, parsed)
+	}, done)
+}
+
+func (s *supplier) Decode(params api.PictureParams, done func(*pixels.Picture, error)) {
+	effect.Run(s.run, s.job(false), func(ctx context.Context) (*pixels.Picture, error) {
+		encoded, result, err := api.IntelPicture.Collect(ctx, s.client, params, 0)
+		switch {
+		case err != nil:
+			return nil, err
+		case result != api.PictureResult{}:
+			return nil, markdown.Obstacle(result)
+		}
+		decoded := new(pixels.Picture)
+		return decoded, codec.Decode(encoded, decoded)
 	}, done)
 }

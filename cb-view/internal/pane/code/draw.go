@@ -13,10 +13,7 @@ import (
 
 // Draw shows the file in r. The terminal's cursor goes on the pane's if it has the focus.
 func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
-	if p.opts.Rendered {
-		p.resize(r.W-1, cmp.Or(p.height, r.H-1))
-		p.render()
-	}
+	p.Prepare(r.Rect)
 	p.titleHeight = p.drawTitle(r, t)
 	body := r.Below(p.titleHeight)
 	switch {

@@ -38,16 +38,24 @@ func (p *Pane) Rendered() bool { return p.page != nil }
 // Changes returns how many changes the cursor can step through.
 func (p *Pane) Changes() int { return len(p.doc.Hunks) }
 
-// Unasked returns the hosts of the images that were not fetched.
-func (p *Pane) Unasked() []string {
+// Wants returns what the page's pictures are waiting for.
+func (p *Pane) Wants() markdown.Wants {
 	if p.page == nil {
-		return nil
+		return markdown.Wants{}
 	}
-	return p.page.Unasked
+	return p.page.Wants
 }
 
 // wraps is false for a page, which is as wide as the pane already but for drawings that must not be broken.
 func (p *Pane) wraps() bool { return p.opts.Wrap && p.page == nil }
+
+// Prepare lays a page out for a room of about the size that it will be drawn in, so that Wants is up to date.
+func (p *Pane) Prepare(room canvas.Rect) {
+	if p.opts.Rendered {
+		p.resize(room.W-1, cmp.Or(p.height, room.H-1))
+		p.render()
+	}
+}
 
 // render brings the page up to date with the options, the width and what the library has.
 func (p *Pane) render() {
