@@ -109,14 +109,21 @@ func (b *bench) vm() {
 		b.Fatalf("the vm rows compare cb with Debian's cloud kernel; install linux-image-cloud-amd64, or name its vmlinuz in CLOUD_KERNEL")
 	}
 	s := b.sandboxes("qemu")
-	// With no root to mount, the peer ends where its init would start.
-	peer := func() float64 {
-		return b.elapsed("qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-nic", "none",
-			"-machine", "q35,smm=off,sata=off,smbus=off,i8042=off", "-accel", "tcg", "-cpu", "max",
-			"-smp", fmt.Sprint(min(4, runtime.NumCPU())), "-m", "1024", "-kernel", kernels[0], "-append", "quiet panic=-1 reboot=t")
+	// Both kernels start the waiting machine's agent, which ends them at once: the peer has no driver for its disks.
+	boot := func(kernel string) func() float64 {
+		return func() float64 {
+			initrd, _ := filepath.Glob(filepath.Join(s.home.Dir, "cache", "sandbox", "spool", "*", "initrd"))
+			return b.elapsed("qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-nic", "none",
+				"-machine", "q35,smm=off,sata=off,smbus=off,i8042=off", "-accel", "tcg", "-cpu", "max", "-m", "1024",
+				"-smp", fmt.Sprint(min(4, runtime.NumCPU())),
+				"-kernel", kernel, "-initrd", initrd[0], "-append", "quiet panic=-1 reboot=t -- --version")
+		}
 	}
-	m := medians(min(b.rounds, 7), []func() float64{s.claim, s.cold, peer, s.uncached, func() float64 { return s.archive(">tree.tar") }})
+	m := medians(min(b.rounds, 7), []func() float64{
+		s.claim, s.cold, boot(kernels[0]), s.uncached, func() float64 { return s.archive(">tree.tar") },
+		boot(filepath.Join(os.Getenv("CB_GUEST"), "kernel-amd64")),
+	})
 	printRatio("warm VM, and true", m[0], m[1], "ms", "a cold one", 0.15)
-	printRatio("cold VM, and true", m[1], m[2], "ms", "Debian's cloud kernel", 0.5)
+	printRatio("cold boot, to the agent", m[5], m[2], "ms", "Debian's cloud kernel", 0.5)
 	printRatio("snapshot as erofs", m[3]-m[0], m[4], "ms", "git archive > FILE", 1.5)
 }

@@ -7,6 +7,7 @@
 package rootfs
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -116,6 +117,9 @@ func (r *Root) Mount(params agent.MountParams) error {
 	}
 	b.userDir(scratch + "/workspace/upper")
 	b.overlay(source, scratch+"/workspace", sandbox+api.SandboxWorkspace, options)
+	if !r.vm && errors.Is(b.err, unix.EINVAL) {
+		return fmt.Errorf("%w; set XDG_CACHE_HOME to a local disk, since neither NFS nor a container's own overlay can hold one", b.err)
+	}
 	return b.err
 }
 
