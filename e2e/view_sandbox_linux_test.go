@@ -14,7 +14,7 @@ import (
 // sandboxHome returns a home whose sandboxes are namespaces that can reach nothing, with some more settings.
 func sandboxHome(t *testing.T, settings ...string) *harness.Home {
 	home := harness.NewHome(t)
-	putFile(t, filepath.Join(home.Dir, "config.toml"), "sandbox.provider = 'namespace'\negress.presets = []\n"+strings.Join(settings, "\n"))
+	putFile(t, filepath.Join(home.Dir, "config.toml"), "sandbox.provider = 'namespace'\negress.presets = []\nindex.auto = false\n"+strings.Join(settings, "\n"))
 	return home
 }
 

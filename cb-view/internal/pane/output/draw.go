@@ -129,7 +129,7 @@ func (p *Pane) facts(t *theme.Theme) (facts []canvas.Span) {
 		outcome = "starting the sandbox"
 	}
 	add(true, Style(t, run), Sign(run)+" "+outcome)
-	add(run.Status != api.RunNotRun, t.Muted, run.Elapsed(time.Now()).String())
+	add(run.Status != api.RunNotRun && run.Sandbox != "", t.Muted, run.Elapsed(time.Now()).String())
 	add(run.Commit == p.Head, t.Muted, "at "+phrase.Commit(run.Commit))
 	add(run.Commit != p.Head, t.Warning, "at "+phrase.Commit(run.Commit)+", not this head")
 	add(run.Isolation == api.IsolationVM, t.Muted, "in a vm")
