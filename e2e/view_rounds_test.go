@@ -54,8 +54,8 @@ func TestAPureRebaseLeavesNothingToRead(t *testing.T) {
 	home, repo := harness.NewHome(t), ledger(t)
 	reviewOf(home, repo, "submit", "--verdict", "approve")
 	repo.Switch("main").Replace("b.txt", "b line 2\n", "b from upstream\n").Commit("upstream").Switch("feature").Git("rebase", "main")
-	w := openWide(home, repo).WaitFor("The author has changed nothing since round 1").Keys("esc").WaitGone("changed nothing")
-	w.Keys("u").WaitFor("The author has changed nothing since round 1", "3 files")
+	w := openWide(home, repo).WaitFor("The author has changed no file since round 1").Keys("esc").WaitGone("changed no file")
+	w.Keys("u").WaitFor("The author has changed no file since round 1", "3 files")
 }
 
 func TestCommitByCommitIntoOneReview(t *testing.T) {
@@ -83,12 +83,13 @@ func TestMovedCodeIsTintedAndItsEditsStandOut(t *testing.T) {
 	home, repo := harness.NewHome(t), harness.NewRepo(t).Write("new.txt", "heading\n").Write("old.txt", harness.Lines("stays %d", 1, 20)+block).Commit("base")
 	edited := strings.NewReplacer("step 3 of the long", "step 3 of the short", "step 6 of the long procedure\n", "").Replace(block)
 	repo.Branch("feature").Write("new.txt", "heading\n"+edited).Write("old.txt", harness.Lines("stays %d", 1, 20)).Commit("move")
-	w := openWide(home, repo).WaitFor("2 » step 1", "‹from old.txt:21›", "4 ~ step 3", "‹1 line lost above in the move›")
+	w := openWide(home, repo).WaitFor("2 » step 1", "‹from old.txt:21, with 2 edits›", "4 ~ step 3", "‹1 line lost above in the move›")
 	screen := w.Keys("g", "g").WaitFor("1:1").Screen()
 	if moved, kept, word := screen.CellOf("step 2"), screen.CellOf("step 3"), screen.CellOf("short"); moved == kept || kept.Bg == word.Bg {
 		t.Errorf("a moved line is %v, an edited one %v, and its edit %v", moved, kept, word)
 	}
-	w.Keys("8", "G", "g", "m").WaitFor("28 « step 8", "base 28:1", "‹to new.txt:2›")
+	w.Keys("]", "]").WaitFor(" 4:1").Keys("]").WaitFor(" 7:1").Keys("[").WaitFor(" 4:1")
+	w.Keys("8", "G", "g", "m").WaitFor("28 « step 8", "base 28:1", "‹to new.txt:2")
 	w.Keys("g", "m").WaitFor("8 » step 8", " 8:1")
 }
 

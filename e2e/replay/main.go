@@ -55,10 +55,11 @@ type tally struct {
 	whole              int // the rebased change, read again
 	plain              int // the two heads compared, in the change's files
 	left               int // what cb review since lists
+	marked             int // those of left that are lines of the new head
 }
 
 func (t *tally) add(u tally) {
-	*t = tally{t.changes + u.changes, t.untouched + u.untouched, t.whole + u.whole, t.plain + u.plain, t.left + u.left}
+	*t = tally{t.changes + u.changes, t.untouched + u.untouched, t.whole + u.whole, t.plain + u.plain, t.left + u.left, t.marked + u.marked}
 }
 
 // A clone keeps the first failure, after which its commands do nothing.
@@ -114,10 +115,9 @@ func replayAll(source, dir string) error {
 			break
 		}
 		ids := strings.Fields(line)
-		switch t, conflict := c.replay(ids[0], ids[1], ids[2]); {
-		case conflict:
+		if t, conflict := c.replay(ids[0], ids[1], ids[2]); conflict {
 			conflicted.add(t)
-		default:
+		} else {
 			clean.add(t)
 		}
 	}
@@ -151,7 +151,7 @@ func (c *clone) replay(merge, later, reviewed string) (t tally, conflict bool) {
 			c.err = err
 		}
 		for _, h := range file.Hunks {
-			t.left += h.OldLines + h.NewLines
+			t.left, t.marked = t.left+h.OldLines+h.NewLines, t.marked+h.NewLines
 		}
 	}
 	if listed == "" {

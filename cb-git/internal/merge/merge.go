@@ -9,8 +9,12 @@ import (
 	"code-browser/lib/api"
 )
 
-// quote goes before the lines of a conflict in which both sides rewrote the same text.
-const quote = "| "
+const (
+	// quote goes before the lines of a conflict in which both sides rewrote the same text.
+	quote = "| "
+	// maxQuoted is the most lines that either side of such a conflict may have.
+	maxQuoted = 12
+)
 
 // A Side is a text, and the hunks that lead to it from the base.
 type Side struct {
@@ -98,8 +102,8 @@ func (o *output) add(lines [][]byte) {
 	}
 }
 
-// conflict quotes both sides if they rewrote the base, so that each line of the resolution is marked. If they only
-// added to it, the resolution is nearly always both additions, and the markers alone show where they meet.
+// conflict quotes both sides if they rewrote a few lines of the base, so that each line of the resolution is marked.
+// Otherwise that would mark much that has been read, and the markers and what was thrown away say enough.
 func (o *output) conflict(mine, others [][]byte, rewritten bool, seal string) {
 	common := func(line func(lines [][]byte, n int) []byte) (n int) {
 		for n < min(len(mine), len(others)) && bytes.Equal(line(mine, n), line(others, n)) {
@@ -115,10 +119,11 @@ func (o *output) conflict(mine, others [][]byte, rewritten bool, seal string) {
 	if rewritten {
 		tail = common(func(lines [][]byte, n int) []byte { return lines[len(lines)-1-n] })
 	}
+	quoted := rewritten && max(len(mine), len(others))-tail <= maxQuoted
 	for i, side := range [][][]byte{mine, others} {
 		o.marker([]string{api.ConflictMarker, "======= upstream"}[i])
 		for _, line := range side[:len(side)-tail] {
-			if rewritten {
+			if quoted {
 				o.text = append(o.text, quote...)
 			}
 			o.text = append(o.text, line...)

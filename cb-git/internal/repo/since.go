@@ -8,9 +8,13 @@ import (
 	"slices"
 	"sync"
 
+	"code-browser/cb-git/internal/git"
 	"code-browser/lib/api"
 	"code-browser/lib/wire"
 )
+
+// maxForks is how many merge bases are joined. Leaving one out only shows more.
+const maxForks = 8
 
 // Baseline implements api.GitBaseline.
 func (r *Repo) Baseline(ctx context.Context, p api.SinceParams) (api.Baseline, error) {
@@ -80,17 +84,10 @@ func (r *Repo) baseline(ctx context.Context, p api.SinceParams) (baseline api.Ba
 	paths := slices.Sorted(slices.Values(p.Paths))
 	scope := fmt.Sprintf("%t %x", p.Partly, sha256.Sum256(fmt.Appendf(nil, "%q", paths)))
 	baseline, err = r.caches.baselines.Get(ctx, r.key(at.oldBase, at.oldHead, at.base, at.head, scope), func() (api.Baseline, error) {
-		if err := r.needChange(ctx, at.oldBase, at.oldHead); err != nil {
-			return api.Baseline{}, err
-		}
-		list, err := r.changes(ctx, at.oldBase, at.oldHead)
-		if err != nil {
-			return api.Baseline{}, err
-		}
-		return r.replay(ctx, at, slices.DeleteFunc(slices.Clone(list.changes), func(c api.Change) bool {
+		return r.replayAll(ctx, at, func(c api.Change) bool {
 			_, reviewed := slices.BinarySearch(paths, c.Path)
 			return p.Partly && !reviewed
-		}))
+		})
 	})
 	return baseline, at.head, err
 }
@@ -104,8 +101,9 @@ func (r *Repo) resolveRounds(ctx context.Context, p api.SinceParams) (at rounds,
 	}
 	var oldErr error
 	var both sync.WaitGroup
-	both.Go(func() { at.oldBase, oldErr = r.startOf(ctx, at.oldBase, at.oldHead) })
-	at.base, err = r.startOf(ctx, at.base, at.head)
+	upstream := at.base
+	both.Go(func() { at.oldBase, oldErr = r.startOf(ctx, at.oldHead, at.oldBase, upstream) })
+	at.base, err = r.startOf(ctx, at.head, upstream)
 	if both.Wait(); cmp.Or(err, oldErr) != nil || r.isEmpty(at.head) {
 		return at, cmp.Or(err, oldErr)
 	}
@@ -117,14 +115,50 @@ func (r *Repo) resolveRounds(ctx context.Context, p api.SinceParams) (at rounds,
 	return at, err
 }
 
-// startOf returns where a head left a base, so that upstream's later commits do not count as the author's undoing them.
-// Where the history does not say, the base is taken as it is.
-func (r *Repo) startOf(ctx context.Context, base, head string) (string, error) {
-	fork, err := r.mergeBase(ctx, head, []string{base})
-	if wire.CodeOf(err) == wire.NotFound {
-		return base, nil
+// startOf returns all that a head has of some bases' history, so that upstream's later commits do not count as the
+// author's undoing them. Where the history does not say, the first base is taken as it is.
+func (r *Repo) startOf(ctx context.Context, head string, bases ...string) (string, error) {
+	if r.isEmpty(head) || r.isEmpty(bases[0]) {
+		return bases[0], nil
 	}
-	return cmp.Or(fork, base), err
+	ids := slices.DeleteFunc(slices.Compact(append([]string{head}, bases...)), r.isEmpty)
+	if len(ids) == 1 {
+		return head, nil
+	}
+	forks, err := r.lines(ctx, git.Call{Command: git.MergeBase, Flags: []string{"--all"}, IDs: ids})
+	if len(forks) == 0 && (err == nil || wire.CodeOf(err) == wire.NotFound) {
+		return bases[0], nil
+	} else if err != nil {
+		return "", err
+	}
+	// A head that has merged several of upstream's branches has no one commit to start from. Git too joins them.
+	start := forks[0]
+	for _, fork := range forks[1:min(len(forks), maxForks)] {
+		shared, err := r.mergeBase(ctx, fork, forks[:1])
+		if err != nil {
+			return "", err
+		}
+		joined, err := r.replayAll(ctx, rounds{r.orEmpty(shared), fork, start, fork}, nil)
+		if start = joined.Commit; err != nil {
+			return "", err
+		}
+	}
+	return start, nil
+}
+
+// replayAll replays every file of a change but those that are left out.
+func (r *Repo) replayAll(ctx context.Context, at rounds, leftOut func(api.Change) bool) (api.Baseline, error) {
+	if err := r.needChange(ctx, at.oldBase, at.oldHead); err != nil {
+		return api.Baseline{}, err
+	}
+	list, err := r.changes(ctx, at.oldBase, at.oldHead)
+	if err != nil {
+		return api.Baseline{}, err
+	}
+	if leftOut != nil {
+		list.changes = slices.DeleteFunc(slices.Clone(list.changes), leftOut)
+	}
+	return r.replay(ctx, at, list.changes)
 }
 
 // Steps implements api.GitSteps.

@@ -53,6 +53,10 @@ func TestSince(t *testing.T) {
 		"taken upstream":                {edits{with("a", mine...)}, edits{with("a", both...)}, nil, nil},
 		"resolved as the author had it": {edits{with("a", mine...)}, edits{with("a", rival...)}, edits{with("a", mine...)}, []string{"modified a [{3 5 3 1}] conflict"}},
 		"resolved as upstream has it":   {edits{with("a", mine...)}, edits{with("a", rival...)}, nil, []string{"modified a [{3 5 3 1}] conflict"}},
+		"a long conflict, of which the author's side was read": {
+			edits{with("a", "line", "mine")}, edits{with("a", rival...)}, edits{with("a", "line", "mine")},
+			[]string{"modified a [{1 1 0 0} {22 22 20 0}] conflict"},
+		},
 		"two additions kept": {
 			edits{file("a", text+"mine\n")}, edits{file("a", text+"theirs\n")}, edits{file("a", text+"mine\ntheirs\n")},
 			[]string{"modified a [{21 1 20 0} {23 1 21 0} {25 1 22 0}] conflict"},
@@ -84,6 +88,19 @@ func TestSince(t *testing.T) {
 			equal(t, "the repository", fingerprint(t, r.Dir), before)
 		})
 	}
+}
+
+func TestSinceABranchWithTwoMergeBases(t *testing.T) {
+	r, s, file := gittest.Init(t), serve(t), gittest.File
+	r.Git("branch", "topic", r.Commit("main", "first", file("t", "0\n"), file("u", "0\n")))
+	topic := r.Commit("topic", "topic", file("t", "1\n"))
+	r.Git("branch", "old", r.Commit("main", "upstream", file("u", "1\n")))
+	r.Commit("old", "needs the topic", gittest.Merge(topic), file("t", "1\n"), file("mine", "m\n"))
+	r.Commit("main", "takes the topic", gittest.Merge(topic), file("t", "1\n"))
+	r.Git("branch", "new", r.Commit("main", "later", file("t", "2\n"), file("u", "2\n")))
+	r.Commit("new", "rebased", file("mine", "m\n"))
+	equal(t, "merge bases", len(strings.Fields(r.Git("merge-base", "--all", "main", "old"))), 2)
+	equal(t, "files", s.revisits(api.SinceParams{RangeParams: between(r, "main", "new"), From: "old"}), nil)
 }
 
 func TestSinceAPartlyReadChange(t *testing.T) {

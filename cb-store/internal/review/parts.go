@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"code-browser/cb-store/internal/fold"
@@ -43,14 +44,27 @@ func markOf(subject api.Subject, c api.Change, viewed bool) fold.Mark {
 }
 
 // standing returns the changes to files that have been viewed, in a part or in the whole.
-func (s *Service) standing(subject api.Subject, l lineage) (standing map[fold.Mark]bool, err error) {
-	err = s.read(func(tx record.Tx) {
+func (s *Service) standing(ctx context.Context, subject api.Subject, l lineage) (standing map[fold.Mark]bool, err error) {
+	var marks []fold.Mark
+	if err := s.read(func(tx record.Tx) {
 		reviews := lenders(tx, subject, l.key, l.roots)
-		standing = fold.Standing(tx.PartMarks(reviews...))
-		for m := range fold.Standing(tx.Marks(reviews...)) {
-			standing[m] = true
-		}
-	})
+		standing, marks = fold.Standing(tx.PartMarks(reviews...)), tx.Marks(reviews...)
+	}); err != nil {
+		return nil, err
+	}
+	maps.Copy(standing, fold.Standing(marks))
+	c, err := s.covered(ctx, subject, marks)
+	if err != nil {
+		return nil, err
+	}
+	var carried []api.Path
+	for _, file := range c.carried {
+		carried = append(carried, file.Path)
+	}
+	changes, err := s.git.Changes(ctx, subject.Range(), carried)
+	for _, c := range changes {
+		standing[fold.Mark{Path: c.Path, Sides: fold.SidesOf(c)}] = true
+	}
 	return standing, err
 }
 
@@ -67,7 +81,7 @@ func (s *Service) viewedIn(ctx context.Context, subject api.Subject, standing ma
 
 // coverPart turns the viewed marks of a state into those of the subject's part.
 func (s *Service) coverPart(ctx context.Context, subject api.Subject, l lineage, state *api.ReviewState) error {
-	standing, err := s.standing(subject, l)
+	standing, err := s.standing(ctx, subject, l)
 	if err != nil {
 		return err
 	}
@@ -88,7 +102,7 @@ func (s *Service) Steps(ctx context.Context, subject api.Subject, send func(api.
 	if err != nil {
 		return err
 	}
-	standing, err := s.standing(subject, l)
+	standing, err := s.standing(ctx, subject, l)
 	if err != nil {
 		return err
 	}

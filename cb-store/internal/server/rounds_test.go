@@ -105,7 +105,8 @@ func TestAMarkFollowsUpstreamsRename(t *testing.T) {
 	w.git("mv", "a.txt", "renamed.txt")
 	w.advance("other.txt", "o\n")
 	second := w.open()
-	w.is("[renamed.txt]", second.look().Viewed)
+	_, progress := second.steps()
+	w.is("[renamed.txt] 1/2", second.look().Viewed, progress)
 	second.view(false, "renamed.txt")
 	w.is("[]", second.look().Viewed)
 }

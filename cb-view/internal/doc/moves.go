@@ -105,7 +105,20 @@ func (d *Doc) MoveTag(side Side, n int) string {
 	if m.Reindented {
 		tag += ", reindented"
 	}
+	if len(m.Edits) > 0 {
+		tag += ", with " + phrase.Count(len(m.Edits), "edit")
+	}
 	return tag
+}
+
+// MovedEdits returns the head's lines at which a moved block was edited on the way, in order.
+func (d *Doc) MovedEdits() (lines []int) {
+	for _, m := range d.moves[Head] {
+		for _, e := range m.Edits {
+			lines = append(lines, e.NewLine)
+		}
+	}
+	return lines
 }
 
 // movedEmphasis compares a line of a moved block with what it was at the other end.

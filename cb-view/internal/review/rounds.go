@@ -44,7 +44,7 @@ func (d *Desk) sinceBanner() Banner {
 	case d.since == nil:
 		return Banner{Text: "There is a new head since " + workspace.Since{Round: *d.state.LastRound}.Name() + ".", Command: command.Since, Action: "shows what is new"}
 	case d.since.Files == 0:
-		return Banner{Text: "The author has changed nothing since " + d.since.Name() + "."}
+		return Banner{Text: "The author has changed no file since " + d.since.Name() + "."}
 	}
 	return Banner{Text: phrase.Count(d.since.Files, "file") + " to read since " + d.since.Name() + ".", Command: command.Since, Action: "shows only that"}
 }

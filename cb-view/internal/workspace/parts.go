@@ -110,7 +110,7 @@ func readSince(ctx context.Context, client *wire.Client, last api.LastReview) (s
 
 func (s Since) part(subject api.Subject, err error) (Part, error) {
 	if err == nil && s.Files == 0 {
-		err = remark("The author has changed nothing since " + s.Name())
+		err = remark("The author has changed no file since " + s.Name())
 	}
 	base := api.Revision{Label: phrase.Commit(s.Round.Head.Commit), Commit: s.Commit}
 	return Part{Part: api.Part{Kind: api.PartSince, Base: base, Head: subject.Head}, Since: s}, err

@@ -1,6 +1,8 @@
 package code
 
 import (
+	"slices"
+
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/lib/command"
@@ -82,6 +84,9 @@ func (p *Pane) GotoChange(hunk int) {
 
 func (p *Pane) stepChange(call command.Call) intent.Intent {
 	p.settle()
+	if call.Times() == 1 && p.stepInMove(call.ID == command.PreviousChange) {
+		return nil
+	}
 	if call.ID == command.NextChange {
 		if passed := p.Change(); passed < len(p.doc.Hunks) {
 			p.GotoChange(passed + call.Times() - 1)
@@ -94,6 +99,24 @@ func (p *Pane) stepChange(call command.Call) intent.Intent {
 		return nil
 	}
 	return intent.Cross{Backward: true}
+}
+
+// stepInMove stops at the next edit inside a moved block, if that comes before another change. The block is one
+// change, which would otherwise be passed in a single step.
+func (p *Pane) stepInMove(backward bool) bool {
+	edits := p.doc.MovedEdits()
+	if backward {
+		slices.Reverse(edits)
+	}
+	for _, line := range edits {
+		row, _ := p.layout.Find(doc.Head, line)
+		if backward && row < p.cursor.row && p.layout.HunksThrough(row) == p.layout.HunksThrough(p.cursor.row-1) ||
+			!backward && row > p.cursor.row && p.layout.HunksThrough(row) == p.Change() {
+			p.Goto(intent.Place{Line: line})
+			return true
+		}
+	}
+	return false
 }
 
 // activate opens the fold under the cursor, or shows or hides the removed lines of the change there.
