@@ -12,7 +12,7 @@ var (
 	// lists nothing for any other commit. Such files can hold secrets.
 	GitUntracked = wire.Stream[RevParams, Path, wire.None]{Name: "git.untracked", Retry: true}
 	// GitHold makes what a review of two commits needs outlive a force-push and git gc. In a clone in the cache it is
-	// GitKeep; for any other repository the objects are copied into cb's data.
+	// GitKeep and a fetch of the change's files; for any other repository the objects are copied into cb's data.
 	GitHold = wire.Unary[RangeParams, wire.None]{Name: "git.hold", Retry: true}
 	// GitHas reports whether a commit, given by its id, is in the repository itself and not only in cb's data.
 	GitHas = wire.Unary[RevParams, bool]{Name: "git.has", Retry: true}

@@ -24,7 +24,11 @@ var errTooMany = errors.New("too many objects")
 // Hold implements api.GitHold.
 func (r *Repo) Hold(ctx context.Context, p api.RangeParams) (none wire.None, err error) {
 	if r.clone != nil {
-		return r.Keep(ctx, api.GitKeepParams{Commits: []string{p.Base, p.Head}})
+		// The remote too forgets a head that is force-pushed away, so its files must be here by then.
+		if _, err := r.Keep(ctx, api.GitKeepParams{Commits: []string{p.Base, p.Head}}); err != nil {
+			return none, err
+		}
+		return none, r.needChange(ctx, p.Base, p.Head)
 	}
 	base, head, err := r.resolvePair(ctx, p.Base, p.Head)
 	if err != nil || r.isEmpty(head) || r.vault.Holds(base, head) {

@@ -170,6 +170,22 @@ func TestHeldRoundsOutliveAForcePush(t *testing.T) {
 	}
 }
 
+func TestSinceInACachedClone(t *testing.T) {
+	userConfig(t, "")
+	origin, s, text := gittest.Init(t), serve(t), gittest.Numbered("line", 20)
+	base := origin.Commit("main", "first", gittest.File("a", text))
+	origin.Git("branch", "feature", base)
+	reviewed := origin.Commit("feature", "reviewed", gittest.File("a", "mine\n"+text))
+	clone := s.clone(origin.Serve().URL)
+	call(s, api.GitHold, between(clone, base, reviewed))
+
+	origin.Git("branch", "--force", "feature", origin.Commit("main", "upstream", gittest.File("a", text+"theirs\n")))
+	origin.Commit("feature", "amended", gittest.File("a", "mine\nmore\n"+text+"theirs\n"))
+	collectGarbage(origin)
+	s.fetch(clone)
+	equal(t, "files", s.revisits(api.SinceParams{RangeParams: between(clone, "main", "feature"), From: reviewed}), []string{"modified a [{1 0 2 1}]"})
+}
+
 func TestAHeldChangeOutlivesItsBase(t *testing.T) {
 	c, s := newWorkdir(t), serveProfileIn(t, `odd:"name\`)
 	c.put("a.txt", "base\n")
