@@ -226,6 +226,35 @@ func TestAVerdictThatCannotBeGivenIsSaidInWords(t *testing.T) {
 	p.wantOnce(map[string]string{"**approve**": "review COMMENTED", "[same file]": "new.txt:5", "[changed file]": "a.txt"})
 }
 
+func TestAnExportThatAMovedHeadStoppedIsFinishedFromTheNewHead(t *testing.T) {
+	t.Parallel()
+	p := newForgeRig(t).propose()
+	push := func(line string) string {
+		p.origin.Git("switch", "--quiet", "--detach", p.subject.Head.Commit)
+		return p.origin.Replace("a.txt", line, "").Commit("more").Rev("HEAD")
+	}
+	p.comment(onLines("a.txt", 50, 50), "[never confirmed]")
+	p.submit(api.VerdictComment, "")
+	private, second := p.subject.Head.Commit[:8], push("a 1\n")
+	p.With(func() { p.pull.Push(second) })
+	thread := p.open().comment(onLines("new.txt", 5, 5), "[confirmed]")
+	p.submit(api.VerdictRequestChanges, "[summary]")
+	third := push("a 2\n")
+	p.on("Start", func() standin.Fault { p.pull.Push(third); return standin.Fault{} })
+	_, err := p.export()
+	p.wantError(err, wire.Conflict, "moved")
+
+	p.wantIn("the plan", fmt.Sprint(askStore(p.open(), api.StorePlan, p.subject).Losses), "Your review of "+private+" has not been exported")
+	p.mustExport()
+	p.reply(thread, "[later]")
+	askStore(p, api.StorePost, p.write())
+	p.mustExport()
+	p.wantOnce(map[string]string{"[confirmed]": "new.txt:5", "[summary]": "review CHANGES_REQUESTED", "[later]": "new.txt:5 reply"})
+	if leaked := p.whereIs("[never confirmed]"); len(leaked) > 0 {
+		t.Errorf("a round that was never exported is at %v", leaked)
+	}
+}
+
 func TestAReplyOutlivesItsThreadAndARefusedResolveIsReported(t *testing.T) {
 	t.Parallel()
 	p := newForgeRig(t).propose()

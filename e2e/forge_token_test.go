@@ -134,6 +134,17 @@ func TestTheTokenGoesToItsOwnHostAlone(t *testing.T) {
 	}
 }
 
+func TestATokenThatIsRefusedIsNotRepeatedBack(t *testing.T) {
+	t.Parallel()
+	r := newForgeRig(t)
+	r.home.Env = append(r.home.Env, "GH_ENTERPRISE_TOKEN=expired-long-ago")
+	p := r.propose()
+	_, err := api.StoreFetch.Call(t.Context(), p.wire(), p.subject)
+	if p.wantError(err, wire.Denied, "does not accept the token"); !p.overlay().NeedsToken || strings.Contains(fmt.Sprint(err, p.overlay()), "expired-long-ago") {
+		t.Errorf("the overlay is %+v, after %v", p.overlay(), err)
+	}
+}
+
 func TestTokenToolsComeFromOutsideEveryRepositoryAndAreToldLittle(t *testing.T) {
 	t.Parallel()
 	r := newForgeRig(t)

@@ -108,6 +108,9 @@ func (e *export) run(ctx context.Context, p plan.Plan) (api.Exported, error) {
 	}()
 	err := e.update(func(tx record.Tx) {
 		tx.StartExport(e.url, p.ID, time.Now())
+		for _, id := range e.Reviews {
+			tx.Link(e.url, remote.Mark{Key: id + agreedSuffix}, e.url, time.Now())
+		}
 		for _, item := range p.Items {
 			if _, tried := e.Attempts[item.Key]; !tried {
 				tx.PutAttempt(e.url, plan.Attempt{Key: item.Key, Head: p.Head, Route: item.Route, State: plan.Planned})

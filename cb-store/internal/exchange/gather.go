@@ -3,7 +3,6 @@ package exchange
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,36 +14,36 @@ import (
 	"code-browser/lib/api"
 )
 
+const (
+	// After a review's id, these make the key of its verdict, and of the link that says its export was confirmed.
+	verdictSuffix, agreedSuffix = ".v", ".agreed"
+	// maxUnsentRounds is how many of a change's latest reviews are looked at for one that was never exported.
+	maxUnsentRounds = 10
+)
+
 // A loader fills a cargo from the store.
 type loader struct {
 	record.Tx
 	plan.Cargo
 	links map[string]string
-	// ours holds the ids of the subject's submitted reviews, and reviewer is the author of the newest.
+	// ours holds the ids of the reviews, and reviewer is the author of the newest.
 	ours     map[string]bool
 	reviewer string
 	unposted int
 }
 
-// gather returns what a subject has for a destination: its submitted reviews, what has been posted since on threads
-// that were sent there, and the answers to the destination's own threads.
+// gather returns what a subject has for a destination: the reviews for it, with what has been posted on their
+// threads since, and the answers to the destination's own threads.
 func gather(tx record.Tx, subject api.Subject, url string, links map[string]string) plan.Cargo {
-	l := loader{Tx: tx, links: links, ours: map[string]bool{}, Cargo: plan.Cargo{Reviewed: subject.Head.Commit}}
+	l := loader{Tx: tx, links: links, ours: map[string]bool{}}
 	var threads []record.Thread
-	for _, r := range tx.ReviewsOf(subject) {
-		if r.Status == api.ReviewSubmitted {
-			l.ours[r.ID], l.reviewer, l.Verdict, l.VerdictKey = true, r.Author, r.Verdict, r.ID+".v"
-			threads = slices.Concat(threads, tx.Threads(r.ID), tx.Answered(r.ID))
-			l.addSummary(r)
-		} else if tx.Counts(r.ID).Threads > 0 || r.Summary != "" {
-			l.Losses = append(l.Losses, "Your draft stays here until it is submitted.")
-		}
+	for _, r := range l.reviews(subject) {
+		l.ours[r.ID], l.reviewer, l.Reviews = true, r.Author, append(l.Reviews, r.ID)
+		l.Reviewed, l.Verdict, l.VerdictKey = r.Head.Commit, r.Verdict, r.ID+verdictSuffix
+		threads = slices.Concat(threads, tx.Threads(r.ID), tx.Answered(r.ID))
+		l.addSummary(r)
 	}
-	for _, key := range slices.Sorted(maps.Keys(links)) {
-		if t := tx.Thread(key); t.ID != "" {
-			threads = append(threads, t)
-		}
-	}
+	l.noteUnsentRounds(subject)
 	slices.SortStableFunc(threads, func(a, b record.Thread) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Anchor().Line, b.Anchor().Line))
 	})
@@ -64,6 +63,45 @@ func gather(tx record.Tx, subject api.Subject, url string, links map[string]stri
 	return l.Cargo
 }
 
+// reviews returns the subject's submitted reviews, and any other that the user has agreed to send here, oldest first.
+// So an export that a moved head has stopped can be finished from the new head.
+func (l *loader) reviews(subject api.Subject) (reviews []record.Review) {
+	for key := range l.links {
+		id, _, _ := strings.Cut(key, ".")
+		if key != id+agreedSuffix && (key != id+verdictSuffix || l.sent(id+agreedSuffix)) {
+			continue
+		}
+		if r := l.Review(id); r.Status == api.ReviewSubmitted && !r.At(subject) {
+			reviews = append(reviews, r)
+		}
+	}
+	for _, r := range l.ReviewsOf(subject) {
+		if r.Status == api.ReviewSubmitted {
+			reviews = append(reviews, r)
+		} else if l.Counts(r.ID).Threads > 0 || r.Summary != "" {
+			l.Losses = append(l.Losses, "Your draft stays here until it is submitted.")
+		}
+	}
+	slices.SortFunc(reviews, func(a, b record.Review) int { return cmp.Or(a.Submitted.Compare(b.Submitted), cmp.Compare(a.ID, b.ID)) })
+	return reviews
+}
+
+// noteUnsentRounds speaks of the change's other reviews, which may never have been meant for the destination.
+func (l *loader) noteUnsentRounds(subject api.Subject) {
+	key := fold.ChangeKey(subject)
+	var roots []string
+	for _, home := range l.HomesOf(key) {
+		if home.Location == subject.Repo.Location {
+			roots = append(roots, home.Root)
+		}
+	}
+	for _, r := range l.Rounds(key, roots, maxUnsentRounds) {
+		if r.Status == api.ReviewSubmitted && !r.Audit() && !l.ours[r.ID] {
+			l.Losses = append(l.Losses, "Your review of "+report.Short(r.Head.Commit)+" has not been exported. To send it, open it and export from there.")
+		}
+	}
+}
+
 func (l *loader) sent(key string) bool { _, ok := l.links[key]; return ok }
 
 func (l *loader) addSummary(r record.Review) {
@@ -79,7 +117,7 @@ func (l *loader) addSummary(r record.Review) {
 			l.Losses = append(l.Losses, "Only the end of the output of the cited run "+report.Short(c.ID)+" is sent.")
 		}
 	}
-	if viewed := l.Counts(r.ID).Viewed; viewed > 0 && !l.sent(r.ID+".v") {
+	if viewed := l.Counts(r.ID).Viewed; viewed > 0 && !l.sent(r.ID+verdictSuffix) {
 		l.Losses = append(l.Losses, "The viewed marks on "+report.Count(viewed, "file")+" stay here.")
 	}
 }
@@ -146,18 +184,18 @@ func (l *loader) addAnswer(a record.Answer) {
 	}
 }
 
-// waiting counts what of a cargo has not been sent. A review's summary, runs and verdict count as one.
+// waiting counts what of a cargo has not been sent. A verdict counts only if it is alone.
 func waiting(cargo plan.Cargo, links map[string]string) (n int) {
 	count := func(key string) {
 		if _, sent := links[key]; !sent && key != "" {
 			n++
 		}
 	}
-	count(cargo.VerdictKey)
 	for _, it := range cargo.Items {
-		if it.Place.Path != "" {
-			count(it.Key)
-		}
+		count(it.Key)
+	}
+	if n == 0 {
+		count(cargo.VerdictKey)
 	}
 	for _, w := range cargo.Wishes {
 		if _, there := links[w.Follows]; there || w.Ref != "" {

@@ -30,9 +30,10 @@ type Input struct {
 
 // A Cargo is what the store holds for a destination, sent or not.
 type Cargo struct {
-	// Reviewed is the head that the reviews are of.
-	Reviewed string
-	// Verdict is that of the newest review, and VerdictKey stands for it in a marker.
+	// Reviews holds the ids of the reviews that it comes from.
+	Reviews []string
+	// Reviewed and Verdict are the newest review's head and verdict. VerdictKey stands for that in a marker.
+	Reviewed   string
 	Verdict    api.Verdict
 	VerdictKey string
 	// Items is in the order to send: each after the one that it follows.

@@ -50,7 +50,7 @@ func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
 	names := r.Sub(0, 0, min(canvas.Width(title...), max(r.W-canvas.Width(facts...)-3, r.W/4)), 1)
 	names.Fit(title...)
 	w.onClick(names, func() { w.do(command.Call{ID: command.Compare}) })
-	r.Spans(names.W+3, facts...)
+	r.From(names.W + 3).Fit(facts...)
 }
 
 // progress says how far the review has come, once it has begun.

@@ -1,6 +1,7 @@
 package destination
 
 import (
+	"slices"
 	"time"
 
 	"code-browser/cb-view/internal/canvas"
@@ -52,29 +53,37 @@ func tally(t *theme.Theme, checks []api.Check) (spans []canvas.Span) {
 
 // Chip sums a destination up for the top of the screen, beside the head that is being read.
 func Chip(t *theme.Theme, o *api.Overlay, head string, narrow bool) []canvas.Span {
-	chip := []canvas.Span{{Text: o.System + " ", Style: t.Muted}, {Text: o.Short, Style: canvas.Style{}.Bold()}}
-	if narrow {
-		chip = chip[1:]
+	chip, news := []canvas.Span{{Text: o.Short, Style: canvas.Style{}.Bold()}}, newsOf(t, o, head)
+	if !narrow {
+		chip = slices.Insert(chip, 0, canvas.Span{Text: o.System + " ", Style: t.Muted})
 	}
-	if o.Proposal != nil {
-		chip = append(append(chip, canvas.Span{Text: " "}, State(t, o.Proposal.State)), count(t, o.Checks, api.CheckFailed)...)
+	// Where room is short, that it is open is the least of the news.
+	if o.Proposal != nil && (!narrow || news.Text == "" || o.Proposal.State != api.ProposalOpen) {
+		chip = append(chip, canvas.Span{Text: " "}, State(t, o.Proposal.State))
 	}
+	if chip = append(chip, count(t, o.Checks, api.CheckFailed)...); news.Text != "" {
+		chip = append(chip, canvas.Span{Text: " · ", Style: t.Muted}, news)
+	}
+	return chip
+}
+
+func newsOf(t *theme.Theme, o *api.Overlay, head string) canvas.Span {
 	news := canvas.Span{Style: t.Warning}
 	switch {
 	case o.Export != nil && o.Export.Running:
-		news.Text = " exporting…"
+		news.Text = "exporting…"
 	case o.Fetching:
-		news = canvas.Span{Text: " fetching…", Style: t.Muted}
+		news = canvas.Span{Text: "fetching…", Style: t.Muted}
 	case time.Now().Before(o.Paused):
-		news.Text = " paused to " + o.Paused.Local().Format("15:04")
+		news.Text = "paused to " + o.Paused.Local().Format("15:04")
 	case o.NeedsToken:
-		news.Text = " no token"
+		news.Text = "no token"
 	case o.Problem != "":
-		news = canvas.Span{Text: " fetch failed", Style: t.Error}
+		news = canvas.Span{Text: "fetch failed", Style: t.Error}
 	case o.Proposal != nil && o.Proposal.Head.Commit != head:
-		news.Text = " other head"
+		news.Text = "other head"
 	case o.Waiting > 0:
-		news.Text = " " + phrase.Number(o.Waiting) + " to export"
+		news.Text = phrase.Number(o.Waiting) + " to export"
 	}
-	return append(chip, news)
+	return news
 }

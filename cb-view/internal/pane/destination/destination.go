@@ -13,8 +13,12 @@ import (
 	"code-browser/lib/command"
 )
 
-// maxWidth keeps prose at a width that is easy to read.
-const maxWidth = 100
+const (
+	// maxWidth keeps prose at a width that is easy to read.
+	maxWidth = 100
+	// maxTitle is what a tab has room for. It would cut the middle out of more, and the start is what counts.
+	maxTitle = 28
+)
 
 // start leaves the tab for the code.
 const start = intent.Run(command.Back)
@@ -62,7 +66,11 @@ func (p *Pane) Title() string {
 	case o.Proposal == nil:
 		return o.Kind + " " + o.Short
 	default:
-		return o.Kind + " " + o.Short + " " + o.Proposal.Title
+		title := o.Kind + " " + o.Short + " " + o.Proposal.Title
+		if runes := []rune(title); len(runes) > maxTitle {
+			return string(runes[:maxTitle-1]) + "…"
+		}
+		return title
 	}
 }
 

@@ -71,7 +71,11 @@ func (d *Dialog) build(t *theme.Theme) {
 	case asking:
 		d.buildPlan(t)
 	case sending:
-		d.text("", d.progress.String()+"…", markdown.Plain)
+		phase := d.progress.Phase
+		if d.progress.Total > 1 {
+			phase += fmt.Sprintf(", step %d of %d", d.progress.Done+1, d.progress.Total)
+		}
+		d.text("", phase+"…", markdown.Plain)
 		d.text("", "It is safe to stop. Exporting again sends only the rest.", markdown.Muted)
 	case done:
 		d.text("✓ ", "Everything is at "+d.outcome.URL, markdown.Added)
