@@ -100,7 +100,7 @@ lint:
 	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh guest/*.sh
 
 bench: build
-	go run ./e2e/bench -bin '$(BIN)' $(ARGS)
+	CB_GUEST="$${CB_GUEST:-$(abspath $(BIN))/guest}" go run ./e2e/bench -bin '$(BIN)' $(ARGS)
 
 tidy:
 	for module in $(MODULES); do (cd $$module && GOWORK=off go mod tidy) || exit; done
