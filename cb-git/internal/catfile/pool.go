@@ -19,6 +19,7 @@ const (
 // A Pool holds the processes of one repository. It is safe for concurrent use.
 type Pool struct {
 	runner   *git.Runner
+	command  git.Command
 	lifetime time.Duration
 	idle     chan *git.Process
 	alive    atomic.Int32
@@ -30,8 +31,12 @@ type Pool struct {
 
 // NewPool returns a pool that starts processes as needed, and ends them once it has gone unused for lifetime.
 func NewPool(runner *git.Runner, lifetime time.Duration) *Pool {
-	return &Pool{runner: runner, lifetime: lifetime, idle: make(chan *git.Process, maxIdle)}
+	return &Pool{runner: runner, command: git.CatFile, lifetime: lifetime, idle: make(chan *git.Process, maxIdle)}
 }
+
+// Once returns a pool that starts a process for each question, and lets it use more memory than one that stays. That
+// pays for hundreds of blobs.
+func Once(runner *git.Runner) *Pool { return &Pool{runner: runner, command: git.CatMany, closed: true} }
 
 // Close ends the idle processes. The pool still answers, but keeps no process afterwards.
 func (p *Pool) Close() {
@@ -59,7 +64,7 @@ func (p *Pool) take() (process *git.Process, reused bool, err error) {
 			p.alive.Add(1)
 		}
 	}
-	if process, err = p.runner.Start(git.Call{Command: git.CatFile}); err != nil {
+	if process, err = p.runner.Start(git.Call{Command: p.command}); err != nil {
 		p.alive.Add(-1)
 	}
 	return process, false, err

@@ -13,6 +13,7 @@ type Command int
 const (
 	Blame Command = iota
 	CatFile
+	CatMany
 	DiffBlobs
 	DiffFiles
 	DiffTree
@@ -46,6 +47,8 @@ var commands = [...]description{
 		name: "cat-file", flags: "--batch-command",
 		config: "core.deltaBaseCacheLimit=2m core.packedGitWindowSize=256k core.packedGitLimit=2m core.bigFileThreshold=1m",
 	},
+	// This one is for one long run of ids, whose deltas share bases.
+	CatMany:     {name: "cat-file", flags: "--batch-command"},
 	DiffBlobs:   {name: "diff", flags: patchFlags},
 	DiffFiles:   {name: "diff", flags: "--no-index " + patchFlags, answersWithOne: true},
 	DiffTree:    {name: "diff-tree", flags: "-r -z --ignore-submodules=none --no-ext-diff --no-textconv"},

@@ -23,7 +23,7 @@ const (
 
 // A Process is a running git.
 type Process struct {
-	In  io.Writer // nil unless the command is CatFile
+	In  io.Writer // nil unless the command is CatFile or CatMany
 	Out *Reader
 
 	description
@@ -40,7 +40,7 @@ func (r *Runner) Start(call Call) (*Process, error) {
 	p := &Process{description: commands[call.Command], cmd: exec.Command(r.program, args...)}
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stderr = r.private, r.environ(p.description), &p.stderr
 	p.cmd.WaitDelay = time.Second // a wrapper script's child may keep the pipes open
-	if call.Command == CatFile {
+	if call.Command == CatFile || call.Command == CatMany {
 		if p.In, err = p.cmd.StdinPipe(); err != nil {
 			return nil, err
 		}

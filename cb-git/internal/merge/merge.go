@@ -4,6 +4,7 @@ package merge
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"code-browser/lib/api"
@@ -54,8 +55,7 @@ func (w *walker) absorb(end int) int {
 //
 // A conflict keeps both sides, between markers. The last marker holds seal, which must be something that the author's
 // text cannot hold. Every way to resolve the conflict then differs from the result, taking one side included.
-func Texts(base []byte, reviewed, upstream Side, seal string) (merged []byte, conflicted bool) {
-	lines := slices.Collect(bytes.Lines(base))
+func Texts(reviewed, upstream Side, seal string) (merged []byte, conflicted bool) {
 	ours := walker{lines: slices.Collect(bytes.Lines(reviewed.Text)), hunks: reviewed.Hunks}
 	theirs := walker{lines: slices.Collect(bytes.Lines(upstream.Text)), hunks: upstream.Hunks}
 	out := output{text: make([]byte, 0, max(len(reviewed.Text), len(upstream.Text))), ending: "\n"}
@@ -64,7 +64,7 @@ func Texts(base []byte, reviewed, upstream Side, seal string) (merged []byte, co
 	}
 	done := 0
 	for len(ours.hunks)+len(theirs.hunks) > 0 {
-		start := len(lines)
+		start := math.MaxInt
 		for _, w := range []*walker{&ours, &theirs} {
 			if len(w.hunks) > 0 {
 				first, _ := w.span()
@@ -76,7 +76,7 @@ func Texts(base []byte, reviewed, upstream Side, seal string) (merged []byte, co
 			reach, end = end, theirs.absorb(ours.absorb(end))
 		}
 		mine, others := ours.lines[start+oursWas.shift:end+ours.shift], theirs.lines[start+theirsWas.shift:end+theirs.shift]
-		out.add(lines[done:start])
+		out.add(ours.lines[done+oursWas.shift : start+oursWas.shift])
 		switch done = end; {
 		case len(ours.hunks) == len(oursWas.hunks):
 			out.add(others)
@@ -87,7 +87,7 @@ func Texts(base []byte, reviewed, upstream Side, seal string) (merged []byte, co
 			conflicted = true
 		}
 	}
-	out.add(lines[done:])
+	out.add(ours.lines[done+ours.shift:])
 	return out.text, conflicted
 }
 

@@ -111,15 +111,19 @@ func parsePatches(out *git.Reader, next func(header string) *comparison) error {
 	return nil
 }
 
+// manyBlobs is how many are worth a process of their own.
+const manyBlobs = 64
+
 // readAll returns those of some blobs that are present and at most each bytes long, until they come to total bytes.
+// They are read fastest in the order of their paths.
 func (r *Repo) readAll(ctx context.Context, ids []string, each, total int64) (map[string][]byte, error) {
 	contents := map[string][]byte{}
-	ids = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(ids))), func(id string) bool { return id == "" })
-	if err := r.need(ctx, ids...); err != nil {
-		return nil, err
+	pool := r.objects
+	if len(ids) >= manyBlobs {
+		pool = catfile.Once(r.git)
 	}
-	err := r.objects.Contents(ctx, ids, func(i int, o catfile.Object, content io.Reader) error {
-		if o.Type != "blob" || o.Size > min(each, total) {
+	err := pool.Contents(ctx, ids, func(i int, o catfile.Object, content io.Reader) error {
+		if _, read := contents[ids[i]]; read || o.Type != "blob" || o.Size > min(each, total) {
 			return nil
 		}
 		contents[ids[i]], total = make([]byte, o.Size), total-o.Size

@@ -1,11 +1,13 @@
 package repo
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
 	"sync"
 
+	"code-browser/cb-git/internal/catfile"
 	"code-browser/cb-git/internal/merge"
 	"code-browser/cb-git/internal/object"
 	"code-browser/lib/api"
@@ -159,29 +161,17 @@ func (p *replay) conflict(ctx context.Context, file threeWay) error {
 	return err
 }
 
+// mergeTexts has git compare each side with the base while the sides are being read.
 func (p *replay) mergeTexts(ctx context.Context) error {
-	var ids []string
-	var pairs [2][]blobPair
-	for _, file := range p.texts {
-		ids = append(ids, file.base.blob, file.reviewed.blob, file.upstream.blob)
-	}
-	contents, err := p.readAll(ctx, ids, maxMerged, maxMergedInAll)
+	files, err := p.smallEnough(ctx)
 	if err != nil {
 		return err
 	}
-	mergeable := func(v version) bool {
-		content, read := contents[v.blob]
-		encoding := text.Detect(content[:min(len(content), text.SniffLength)])
-		return v.blob == "" || read && encoding != text.Binary && !encoding.IsUTF16()
-	}
-	var texts []threeWay
-	for _, file := range p.texts {
-		if mergeable(file.base) && mergeable(file.reviewed) && mergeable(file.upstream) {
-			texts = append(texts, file)
-			pairs[0] = append(pairs[0], blobPair{file.base.blob, file.reviewed.blob})
-			pairs[1] = append(pairs[1], blobPair{file.base.blob, file.upstream.blob})
-		} else if err := p.conflict(ctx, file); err != nil {
-			return err
+	var ids []string
+	var pairs [2][]blobPair
+	for _, file := range files {
+		for i, side := range []version{file.reviewed, file.upstream} {
+			ids, pairs[i] = append(ids, side.blob), append(pairs[i], blobPair{file.base.blob, side.blob})
 		}
 	}
 	var sides [2][]comparison
@@ -190,17 +180,47 @@ func (p *replay) mergeTexts(ctx context.Context) error {
 	for i := range sides {
 		both.Go(func() { sides[i], errs[i] = p.compareAll(ctx, pairs[i], asMerged) })
 	}
-	if both.Wait(); cmp.Or(errs[:]...) != nil {
-		return cmp.Or(errs[:]...)
-	}
-	for i, file := range texts {
-		merged, conflicted := merge.Texts(contents[file.base.blob],
-			merge.Side{Text: contents[file.reviewed.blob], Hunks: sides[0][i].hunks},
-			merge.Side{Text: contents[file.upstream.blob], Hunks: sides[1][i].hunks}, p.at.head[:sealLength])
+	contents, err := p.readAll(ctx, ids, maxMerged, maxMergedInAll)
+	both.Wait()
+	err = cmp.Or(err, errs[0], errs[1])
+	for i := 0; i < len(files) && err == nil; i++ {
+		file := files[i]
+		reviewed, upstream := contents[file.reviewed.blob], contents[file.upstream.blob]
+		if !isPlainText(reviewed) || !isPlainText(upstream) {
+			err = p.conflict(ctx, file)
+			continue
+		}
+		merged, conflicted := merge.Texts(
+			merge.Side{Text: reviewed, Hunks: sides[0][i].hunks}, merge.Side{Text: upstream, Hunks: sides[1][i].hunks}, p.at.head[:sealLength])
 		blob := p.format().Blob(merged)
 		if p.edits[file.path], p.made = (version{file.reviewed.mode, blob.ID}), append(p.made, blob); conflicted {
 			p.Conflicts = append(p.Conflicts, file.path)
 		}
 	}
-	return nil
+	return err
+}
+
+// smallEnough returns the texts whose versions are all present and within maxMerged. The others are conflicts.
+func (p *replay) smallEnough(ctx context.Context) (files []threeWay, err error) {
+	var ids []string
+	for _, file := range p.texts {
+		ids = append(ids, cmp.Or(file.base.blob, file.reviewed.blob), file.reviewed.blob, file.upstream.blob)
+	}
+	if err := p.need(ctx, ids...); err != nil {
+		return nil, err
+	}
+	found, err := p.objects.Info(ctx, ids...)
+	for i := 0; i < len(p.texts) && err == nil; i++ {
+		if slices.ContainsFunc(found[3*i:][:3], func(o catfile.Object) bool { return o.Type != "blob" || o.Size > maxMerged }) {
+			err = p.conflict(ctx, p.texts[i])
+		} else {
+			files = append(files, p.texts[i])
+		}
+	}
+	return files, p.explain(err)
+}
+
+// isPlainText reports whether content was read, and can be cut into lines as it is. Like git, it goes by a NUL.
+func isPlainText(content []byte) bool {
+	return content != nil && bytes.IndexByte(content[:min(len(content), text.SniffLength)], 0) < 0
 }
