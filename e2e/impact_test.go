@@ -55,12 +55,12 @@ func impactOf(t *testing.T, home *harness.Home, repo *harness.Repo, source api.S
 	t.Helper()
 	var lines []string
 	for _, impact := range records[api.Impact](t, home.Output("cb-intel", "-C", repo.Dir, "impact", "HEAD~", "HEAD")) {
-		line := impact.Name + ":"
+		line := []string{impact.Name + ":"}
 		for _, r := range impact.References {
-			line += fmt.Sprintf(" %s:%d:%d%s", r.Path, r.Line, r.Column, map[bool]string{true: "*"}[r.Changed])
+			line = append(line, fmt.Sprintf("%s:%d:%d%s", r.Path, r.Line, r.Column, map[bool]string{true: "*"}[r.Changed]))
 		}
 		if len(impact.References) > 0 {
-			lines = append(lines, line)
+			lines = append(lines, strings.Join(line, " "))
 		}
 		if impact.Source != source {
 			t.Errorf("%s in %s came from %s, want %s", impact.Name, impact.Path, impact.Source, source)

@@ -167,12 +167,12 @@ func TestServersThatHangOrFloodGiveWayToSearch(t *testing.T) {
 func TestTheServerUsedLongestAgoMakesRoom(t *testing.T) {
 	t.Parallel()
 	home, repo := withStandIns(t), harness.NewRepo(t)
-	for _, dir := range strings.Split("abcdefg", "") {
+	for dir := range strings.SplitSeq("abcdefg", "") {
 		goModule(repo, dir, "", answering)
 	}
 	client, lease := leased(t.Context(), t, home)
 	head := api.RevParams{Repo: api.Path(repo.Commit("Start").Dir), Rev: repo.Rev("HEAD")}
-	for _, dir := range strings.Split("abcdefag", "") {
+	for dir := range strings.SplitSeq("abcdefag", "") {
 		at := positionOf(head, dir+"/a.go:5:28")
 		at.Lease, at.Patient = lease, true
 		wantPlaces(t.Context(), t, client, api.IntelDefinition, at, api.SourceLSP, "dep.example@v1.0.0/far.go:3:6")

@@ -84,11 +84,12 @@ func readHeaders(in *bufio.Reader) (size int64, err error) {
 			return 0, err
 		}
 		name, value, isHeader := bytes.Cut(bytes.TrimSpace(line), []byte(":"))
-		if len(name) == 0 && size > 0 {
+		switch {
+		case len(name) == 0 && size > 0:
 			return size, nil
-		} else if !isHeader {
-			break
-		} else if bytes.EqualFold(name, []byte("Content-Length")) {
+		case !isHeader:
+			return 0, errNotLSP
+		case bytes.EqualFold(name, []byte("Content-Length")):
 			size, _ = strconv.ParseInt(string(bytes.TrimSpace(value)), 10, 64)
 		}
 	}

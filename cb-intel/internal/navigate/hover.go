@@ -19,9 +19,8 @@ func (s *Service) hover(ctx context.Context, p api.PositionParams) (api.Hover, e
 	}
 	hover := api.Hover{Path: p.Path, Line: p.Line, Column: q.Column}
 	if name, ok := q.name(); ok && q.allows(api.SourceSCIP) {
-		hover.Text, hover.Lookup = plain(name.Documentation()), q.result(api.SourceSCIP)
-		if q.atlas().Complete && !name.Ours() {
-			q.settled = api.SourceSCIP
+		if hover.Text, hover.Lookup = plain(name.Documentation()), q.result(api.SourceSCIP); hover.Text == "" {
+			q.settle(name)
 		}
 	}
 	if hover.Text == "" && q.allows(api.SourceLSP) {

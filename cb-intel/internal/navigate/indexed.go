@@ -1,7 +1,6 @@
 package navigate
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -33,13 +32,20 @@ func (q *query) indexedDefinitions(ctx context.Context) ([]api.Location, error) 
 		return nil, nil
 	}
 	places := name.Definitions()
-	if len(places) == 0 && q.atlas().Complete && !name.Ours() {
-		q.settled = api.SourceSCIP
-		if q.Lease == "" {
-			q.note("it is defined in " + cmp.Or(name.Package(), "a dependency") + ", which only a language server can open")
-		}
+	if len(places) == 0 {
+		q.settle(name)
 	}
 	return q.locate(ctx, api.SourceSCIP, places)
+}
+
+// settle keeps search from answering for a name that the indexes show to be a dependency's.
+func (q *query) settle(name survey.Name) {
+	if !q.atlas().Complete || name.Ours() {
+		return
+	}
+	if q.settled = api.SourceSCIP; q.Lease == "" {
+		q.note("it is defined in " + name.Package() + ", which only a language server can read")
+	}
 }
 
 func (q *query) indexedReferences(ctx context.Context) ([]api.Location, error) {

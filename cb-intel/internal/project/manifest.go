@@ -3,6 +3,8 @@ package project
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -28,6 +30,8 @@ type manifest struct {
 	named map[string]bool
 	// requires is the range of toolchain versions that it allows, and pin the version that it names.
 	requires, pin stated
+	// broken is a file that could not be parsed, and why.
+	broken string
 }
 
 // A stated is a value and the file that gave it.
@@ -62,11 +66,26 @@ func (s *stated) state(value, dir, name string) {
 	}
 }
 
-// decodeTOML leaves in place whatever it read before a mistake.
-func decodeTOML[T any](source string) (decoded T) {
-	if !settings.TooDeep(source) {
-		_, _ = toml.Decode(source, &decoded)
+// check notes a file that could not be parsed, and reports whether it could.
+func (m *manifest) check(err error, dir, name string) bool {
+	if err != nil && m.broken == "" {
+		m.broken = clip(fmt.Sprintf("%s: %v", api.Path(path.Join(dir, name)).Quoted(), err))
 	}
+	return err == nil
+}
+
+// parseTOML leaves in place whatever it read before a mistake.
+func parseTOML[T any](source string) (decoded T, err error) {
+	if settings.TooDeep(source) {
+		return decoded, errors.New("it is nested too deeply")
+	}
+	_, err = toml.Decode(source, &decoded)
+	return decoded, err
+}
+
+// decodeTOML is parseTOML for a file of little weight.
+func decodeTOML[T any](source string) T {
+	decoded, _ := parseTOML[T](source)
 	return decoded
 }
 
@@ -114,7 +133,7 @@ func readGo(files Files, dir string) manifest {
 			}
 		}
 	}
-	if work, err := modfile.ParseWork("", []byte(files.read(dir, "go.work")), nil); err == nil {
+	if work, err := modfile.ParseWork("line", []byte(files.read(dir, "go.work")), nil); m.check(err, dir, "go.work") {
 		read("go.work", work.Go, work.Toolchain, work.Replace)
 		for _, use := range work.Use {
 			m.members = append(m.members, use.Path)
@@ -122,10 +141,10 @@ func readGo(files Files, dir string) manifest {
 		}
 	}
 	source := []byte(files.read(dir, "go.mod"))
-	if mod, err := modfile.Parse("", source, nil); err == nil {
+	if mod, err := modfile.Parse("line", source, nil); m.check(err, dir, "go.mod") {
 		read("go.mod", mod.Go, mod.Toolchain, mod.Replace)
+		m.name = modfile.ModulePath(source)
 	}
-	m.name = modfile.ModulePath(source)
 	return m
 }
 
@@ -150,10 +169,13 @@ func readNode(files Files, dir string) manifest {
 		Dependencies, DevDependencies, OptionalDependencies, PeerDependencies map[string]string
 	}
 	var pnpm struct{ Packages []string }
-	_ = json.Unmarshal([]byte(files.read(dir, "package.json")), &pkg)
-	_ = yaml.Unmarshal([]byte(files.read(dir, "pnpm-workspace.yaml")), &pnpm)
+	m := manifest{named: map[string]bool{}}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(cmp.Or(files.read(dir, "package.json"), "{}")), &pkg)); ok {
+		m.check(syntax, dir, "package.json") // a field of another type spoils only itself
+	}
+	m.check(yaml.Unmarshal([]byte(files.read(dir, "pnpm-workspace.yaml")), &pnpm), dir, "pnpm-workspace.yaml")
 
-	m := manifest{name: pkg.Name, manager: nodeManager(files, dir, pkg.PackageManager), named: map[string]bool{}}
+	m.name, m.manager = pkg.Name, nodeManager(files, dir, pkg.PackageManager)
 	m.requires.state(pkg.Engines.Node, dir, "package.json")
 	m.pin.state(pkg.Volta.Node, dir, "package.json")
 	for _, pattern := range slices.Concat(pkg.Workspaces, pnpm.Packages) {
@@ -234,12 +256,13 @@ type pipfile struct {
 }
 
 func readPython(files Files, dir string) manifest {
-	py := decodeTOML[pyproject](files.read(dir, "pyproject.toml"))
+	py, err := parseTOML[pyproject](files.read(dir, "pyproject.toml"))
 	uv, poetry := py.Tool.UV, py.Tool.Poetry
 	m := manifest{
 		name:    cmp.Or(py.Project.Name, poetry.Name, submatch(pythonName, files.read(dir, "setup.py"))),
 		manager: "uv", members: uv.Workspace.Members, excluded: uv.Workspace.Exclude,
 	}
+	m.check(err, dir, "pyproject.toml")
 	m.requires.state(cmp.Or(py.Project.RequiresPython, poetry.Dependencies["python"].version), dir, "pyproject.toml")
 	for _, name := range []string{"setup.cfg", "setup.py"} {
 		m.requires.state(submatch(pythonRequires, files.read(dir, name)), dir, name)
@@ -253,7 +276,7 @@ func readPython(files Files, dir string) manifest {
 
 // readRequirements adds what a requirements file in a folder depends on.
 func (m *manifest) readRequirements(dir, content string) {
-	for _, found := range localRequirement.FindAllStringSubmatch(content, -1) {
+	for _, found := range localRequirement.FindAllStringSubmatch(strings.ReplaceAll(content, "\r", "\n"), -1) {
 		m.depend(dir, found[1])
 	}
 }
@@ -284,8 +307,9 @@ type cargo struct {
 }
 
 func readRust(files Files, dir string) manifest {
-	c := decodeTOML[cargo](files.read(dir, "Cargo.toml"))
+	c, err := parseTOML[cargo](files.read(dir, "Cargo.toml"))
 	m := manifest{name: c.Package.Name, manager: "cargo"}
+	m.check(err, dir, "Cargo.toml")
 	m.dependAll(dir, c.Dependencies, c.Dev, c.Build)
 	for _, t := range c.Target {
 		m.dependAll(dir, t.Dependencies, t.Dev, t.Build)

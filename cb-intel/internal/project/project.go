@@ -38,8 +38,10 @@ type Project struct {
 type Set struct {
 	// Projects are in order of root, then ecosystem.
 	Projects []*Project
-	owners   map[place]*Project
-	byID     map[string]*Project
+	// Broken names each manifest that could not be parsed, and says why.
+	Broken []string
+	owners map[place]*Project
+	byID   map[string]*Project
 }
 
 // A place is a folder, as one ecosystem sees it.
@@ -159,7 +161,9 @@ func Detect(files Files, overrides map[string]string) *Set {
 		return cmp.Or(min(depth(string(a.Root)), 1)-min(depth(string(b.Root)), 1), cmp.Compare(a.Root, b.Root), cmp.Compare(a.Ecosystem, b.Ecosystem))
 	})
 	for _, at := range places {
-		s.link(at, manifests[at].local)
+		if s.link(at, manifests[at].local); manifests[at].broken != "" {
+			s.Broken = append(s.Broken, manifests[at].broken)
+		}
 	}
 	pins := pins{files, map[pinKey]string{}}
 	for _, p := range s.Projects {

@@ -71,6 +71,20 @@ func TestDetect(t *testing.T) {
 	}
 }
 
+func TestBrokenManifestsAreNamed(t *testing.T) {
+	s := Detect(Files{
+		"a/package.json": `{"name":"a",}`, "b/pyproject.toml": "```", "c/Cargo.toml": "[package", "d/go.mod": "module d\r\rgo 1.24",
+		"e/package.json": `{"engines":["node"]}`, "f/package.json": "",
+	}, nil)
+	var got string
+	for _, problem := range s.Broken {
+		got += problem[:1]
+	}
+	if got != "abcd" || len(s.Projects) != 6 {
+		t.Error(s.Broken, len(s.Projects))
+	}
+}
+
 func TestOwnerAndUnits(t *testing.T) {
 	s := Detect(Files{
 		"package.json": `{"workspaces":["ui"]}`, "ui/package.json": "{}", "ui/test/tsconfig.json": "", "site/package.json": "{}", "site/tsconfig.json": "",
@@ -137,7 +151,7 @@ func TestARangeTakesTheVersionAtHandAndAnOverrideBeatsAll(t *testing.T) {
 func TestPlan(t *testing.T) {
 	files := Files{"x/go.mod": "module x\nreplace z => ../z\n", "y/go.mod": "module y\nreplace x => ../x\n", "z/go.mod": "module z\n"}
 	var all []string
-	for _, dir := range strings.Split("abcdefghi", "") {
+	for dir := range strings.SplitSeq("abcdefghi", "") {
 		files[dir+"/go.mod"], all = "", append(all, dir+"/a.go")
 	}
 	plan := func(changed ...string) (roots string) {

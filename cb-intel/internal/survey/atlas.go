@@ -191,7 +191,9 @@ func (n Name) Ours() bool {
 }
 
 // Package returns the package that the name belongs to, or "".
-func (n Name) Package() string { return n.symbols[0].Package() }
+func (n Name) Package() string {
+	return strings.Replace(n.symbols[0].Package(), "github.com/golang/go/src", "Go's standard library", 1)
+}
 
 const (
 	// maxGapFiles and maxGapBytes bound the files outside every index whose words are noted.
@@ -231,7 +233,8 @@ func (a *Atlas) findGaps(ctx context.Context) (*gaps, error) {
 			return
 		}
 		for word := range words(blob) {
-			g.words[strings.Clone(word)] = append(g.words[word], api.Path(file))
+			word = strings.Clone(word) // or the key would keep the whole file
+			g.words[word] = append(g.words[word], api.Path(file))
 		}
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"code-browser/cb-intel/internal/project"
@@ -37,7 +38,7 @@ func New(git *wire.Client, dir, config string) *Library {
 type Commit struct {
 	// RevParams hold the location and the full id.
 	api.RevParams
-	// Notice says which manifests were left unread.
+	// Notice says which manifests could not be read.
 	Notice string
 
 	library *Library
@@ -94,7 +95,9 @@ func (l *Library) Commit(ctx context.Context, rev api.RevParams) (*Commit, error
 	if err != nil {
 		return nil, err
 	}
-	c.Redetect()
+	if broken := c.Redetect().Broken; broken != nil {
+		c.Notice = strings.TrimSuffix(fmt.Sprintf("manifests that cannot be parsed: %d, the first being %s; %s", len(broken), broken[0], c.Notice), "; ")
+	}
 	return l.use(rev, c), nil
 }
 

@@ -199,7 +199,7 @@ func (b *Builder) addOccurrence(doc *document, value []byte, decoded *scip.Occur
 		return err
 	}
 	at, ok := decoded.SourceRange()
-	if !ok || at.Validate() != nil || decoded.Symbol == "" {
+	if valid := ok && at.Validate() == nil; !valid || decoded.Symbol == "" {
 		return nil
 	}
 	if !at.IsSingleLine() { // as a whole module is, which should hide no name

@@ -15,6 +15,7 @@ import (
 	"code-browser/cb-view/internal/pane/picker"
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 const (
@@ -58,8 +59,12 @@ func (a Asker) Lookup(pane *code.Pane, references bool, fulfil func(intent.Inten
 	if references {
 		method = api.IntelReferences
 	}
+	indexKey := a.Workspace.Keys.Key(command.Index)
 	a.atCursor(pane, fulfil, func(ctx context.Context, params api.PositionParams) ([]intent.Intent, error) {
 		locations, lookup, err := method.Collect(ctx, client, params)
+		if len(locations) == 0 && lookup.Source == api.SourceSCIP && params.Lease == "" && side == doc.Head {
+			lookup.Notice += "; " + indexKey + " starts one"
+		}
 		return found{lookup, locations}.outcome(references, params, side), err
 	})
 }
@@ -89,6 +94,9 @@ func (f found) outcome(references bool, from api.PositionParams, side doc.Side) 
 	case f.Word == "":
 		return []intent.Intent{say(noName)}
 	case len(f.locations) == 0:
+		if f.Source != api.SourceSearch && f.Notice != "" {
+			return []intent.Intent{intent.Say(fmt.Sprintf("%s (%s): %s", f.Word, f.Source, f.Notice))}
+		}
 		return []intent.Intent{say(fmt.Sprintf("No %s of %s in this repository (%s)", noun, f.Word, f.Source))}
 	}
 	results := intent.Results{Title: fmt.Sprintf("%s (%s)", f.Word, f.Source), Find: f.Word, Side: side, Stay: true}

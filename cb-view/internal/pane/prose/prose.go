@@ -36,9 +36,6 @@ func (p *Page) wrap(width int) {
 	p.width, p.lines = width, nil
 	for line := range strings.SplitSeq(strings.ReplaceAll(p.text, "\t", "    "), "\n") {
 		for _, part := range canvas.Paragraph(line, width) {
-			if part == "" {
-				p.lines = append(p.lines, "")
-			}
 			for piece := range canvas.Pieces(part, width) {
 				p.lines = append(p.lines, piece)
 			}
