@@ -13,12 +13,13 @@ import (
 )
 
 // system is what a sandbox sees of the host's system. It leaves out the places where people keep configuration,
-// sources and secrets, such as /usr/local/etc, /usr/src and /opt.
+// sources and secrets, such as /usr/local/etc, /usr/src and /opt. The exception is the source of Rust's
+// library, which Debian keeps in /usr/src.
 var system = strings.Fields(`
 	/bin /sbin /lib /lib32 /lib64 /libx32
 	/usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libx32 /usr/libexec /usr/include /usr/share /usr/*-linux-*
 	/usr/local/bin /usr/local/sbin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/include /usr/local/share
-	/nix/store
+	/nix/store /usr/src/rustc-*
 	/etc/alternatives /etc/ld.so.cache /etc/os-release /etc/protocols /etc/services /etc/mime.types
 	/etc/crypto-policies /etc/java /etc/java-*-openjdk`)
 
