@@ -33,7 +33,7 @@ func Await(link io.ReadWriteCloser) (*Session, error) {
 	if string(got) != Greeting {
 		return nil, fmt.Errorf("the agent's greeting was %q", got)
 	}
-	mux, err := yamux.Client(link, config())
+	mux, err := yamux.Client(&pingless{ReadWriteCloser: link}, config())
 	return &Session{mux}, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"net"
 	"slices"
@@ -59,8 +60,17 @@ func (g *Gate) Serve(ctx context.Context, accept func() (net.Conn, error)) {
 		}
 		go func() {
 			g.carry(ctx, conn)
+			linger(conn)
 			<-slots
 		}()
+	}
+}
+
+// linger waits for the sandbox to close its end too. Until then the session stores what is sent on a closed stream, so
+// it must be thrown away, and the stream must still count.
+func linger(conn net.Conn) {
+	if conn.SetReadDeadline(time.Time{}) == nil {
+		_, _ = io.Copy(io.Discard, conn) // however it ends, the stream is gone
 	}
 }
 

@@ -144,6 +144,18 @@ func (d discard) add(e entry, _ io.Reader) error {
 	return nil
 }
 
+func TestNamesAreBoundedTogether(t *testing.T) {
+	var member bytes.Buffer
+	must(t, tar.NewWriter(&member).WriteHeader(new(link("l", strings.Repeat("x", maxPath)))))
+	var members []io.Reader
+	for range maxNames/maxPath + 1 {
+		members = append(members, bytes.NewReader(member.Bytes()))
+	}
+	if _, err := unpack(io.MultiReader(members...), discard{t}); err == nil || !strings.Contains(err.Error(), "256 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzUnpack(f *testing.F) {
 	var seed bytes.Buffer
 	_ = archive(dir("d/"), file("d/f"), link("l", "/"), file("d/../x"))(f.Context(), &seed)

@@ -19,6 +19,8 @@ const (
 	MaxBytes   = 8 << 30
 	MaxEntries = 2_000_000
 	maxPath    = 4095
+	// maxNames bounds all paths and links' targets together, since they are held in memory.
+	maxNames = 256 << 20
 )
 
 // An entry is a member of a tar that has been checked. Its parent has come before it, and is a directory.
@@ -42,7 +44,7 @@ type sink interface {
 func unpack(r io.Reader, to sink) (size int64, err error) {
 	const block = 4096
 	archive, dirs := tar.NewReader(r), map[string]bool{".": true}
-	for count := 1; ; count++ {
+	for count, names := 1, 0; ; count++ {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return size, nil
@@ -55,6 +57,9 @@ func unpack(r io.Reader, to sink) (size int64, err error) {
 		}
 		if size += min(e.size, MaxBytes) + block; size > MaxBytes || count > MaxEntries {
 			return size, wire.Errorf(wire.Limit, "it is over the limit of %d GiB or %d files", MaxBytes>>30, MaxEntries)
+		}
+		if names += len(e.name) + len(e.target); names > maxNames {
+			return size, wire.Errorf(wire.Limit, "its paths are over the limit of %d MiB together", maxNames>>20)
 		}
 		if err := to.add(e, archive); err != nil {
 			return size, fmt.Errorf("cannot store %.200q: %w", e.name, err)
