@@ -35,9 +35,11 @@ func TestAForkBombEndsInside(t *testing.T) {
 func TestAMemoryHogEndsInside(t *testing.T) {
 	w := newWorld(t)
 	b := w.open()
-	_, ended := b.background(script("echo; exec ./probe hog"))
-	if run := <-ended; run.ExitCode != 137 || provider == "namespace" && !strings.Contains(run.Reason, "sandbox.memory_mib") {
-		t.Errorf("the hog ended as %+v", run)
+	for _, hog := range []string{"hog", "headless-hog"} {
+		_, ended := b.background(script("echo; exec ./probe " + hog))
+		if run := <-ended; run.ExitCode != 137 || provider == "namespace" && !strings.Contains(run.Reason, "sandbox.memory_mib") {
+			t.Errorf("the %s ended as %+v", hog, run)
+		}
 	}
 	w.equal("afterwards", b.sh("echo alive"), "alive\n")
 }

@@ -41,6 +41,17 @@ func TestNothingInANamespaceIsRoot(t *testing.T) {
 	}
 }
 
+func TestShortCommandsCountAgainstTheDisk(t *testing.T) {
+	w := newWorld(t, "disk_gib = 1")
+	b := w.open()
+	b.sh("fallocate -l 700M a")
+	_, _ = b.exec(t.Context(), script("fallocate -l 700M b"), wire.Streams{})
+	harness.Eventually(t, "the sandbox to be stopped", func() bool {
+		_, err := b.exec(t.Context(), script("true"), wire.Streams{})
+		return strings.Contains(fmt.Sprint(err), "sandbox.disk_gib")
+	})
+}
+
 func TestAnAutomaticStartAsksOnceForEachLocation(t *testing.T) {
 	w := newWorld(t)
 	window := w.window()

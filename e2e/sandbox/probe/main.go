@@ -8,9 +8,13 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 )
+
+// This keeps main on the first thread.
+func init() { runtime.LockOSThread() }
 
 func main() {
 	if err := run(os.Args[1], os.Args[2:]); err != nil {
@@ -43,6 +47,13 @@ func run(verb string, args []string) error {
 			}
 		}
 		return err
+	case "headless-hog": // a hog whose first thread has ended
+		go func() {
+			fmt.Fprintln(os.Stderr, run("hog", nil))
+			os.Exit(1)
+		}()
+		_, _, errno := syscall.Syscall(syscall.SYS_EXIT, 0, 0, 0)
+		return errno
 	case "hog": // takes up to 2 GiB, so that it is harmless with no limit
 		for range 2048 {
 			block, err := syscall.Mmap(-1, 0, 1<<20, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)

@@ -95,6 +95,10 @@ func (p *Provider) Start(_ context.Context, dir string, config settings.Sandbox)
 	if err := errors.Join(layer.MakeOwned(host.Scratch), os.Mkdir(host.Stage, 0o700)); err != nil {
 		return nil, err
 	}
+	free, err := freeSpace(host.Scratch)
+	if err != nil {
+		return nil, err
+	}
 	cmd, err := command(agent.ModeNamespace)
 	if err != nil {
 		return nil, err
@@ -103,7 +107,7 @@ func (p *Provider) Start(_ context.Context, dir string, config settings.Sandbox)
 	if err != nil {
 		return nil, err
 	}
-	limits := &warden{agent: process, scratch: host.Scratch, memory: int64(config.MemoryMiB) << 20, disk: int64(config.DiskGiB) << 30}
+	limits := &warden{agent: process, memory: int64(config.MemoryMiB) << 20, disk: newMeter(host.Scratch, int64(config.DiskGiB)<<30, free)}
 	return &provider.Machine{
 		Process: process, Link: link, Host: host, Path: view.path, Police: limits.police,
 		Attach: func(path string) (agent.Layer, error) {

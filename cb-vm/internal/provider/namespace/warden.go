@@ -6,12 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -25,13 +23,16 @@ const patrol = 100 * time.Millisecond
 // A warden enforces the limits on memory and disk. An ordinary user may have neither a cgroup nor a quota, so it
 // polls, from outside where the sandbox cannot hinder it.
 type warden struct {
-	agent        *provider.Process
-	scratch      string
-	memory, disk int64
+	agent  *provider.Process
+	memory int64
+	disk   *meter
 }
 
 func (w *warden) police(ctx context.Context, report func(string)) {
-	go every(ctx, w.diskCheck(report))
+	go func() {
+		every(ctx, func() { w.checkDisk(report) })
+		w.checkDisk(report) // a command can be over before the first patrol
+	}()
 	proc, err := w.openProc()
 	if err != nil {
 		report("the sandbox was stopped because its memory cannot be watched: " + err.Error())
@@ -78,7 +79,7 @@ func (w *warden) checkMemory(proc string, report func(string)) {
 	// The first measure is quick, and counts shared pages again for each process. The second is exact.
 	var resident int64
 	for _, dir := range dirs {
-		resident += kibibytes(dir+"/status", "RssAnon:", "RssShmem:") << 10
+		resident += memoryOf(dir, "status", "RssAnon:", "RssShmem:")
 	}
 	if resident <= w.memory {
 		return
@@ -86,7 +87,7 @@ func (w *warden) checkMemory(proc string, report func(string)) {
 	shares, total := map[string]int64{}, int64(0)
 	for _, dir := range dirs {
 		if dir != proc+"/1" {
-			shares[dir] = kibibytes(dir+"/smaps_rollup", "Pss_Anon:", "Pss_Shmem:") << 10
+			shares[dir] = memoryOf(dir, "smaps_rollup", "Pss_Anon:", "Pss_Shmem:")
 			total += shares[dir]
 		}
 	}
@@ -107,6 +108,18 @@ func (w *warden) checkMemory(proc string, report func(string)) {
 	}
 }
 
+// memoryOf adds up some lines about a process, in bytes. One whose first thread has ended shows them only in the others.
+func memoryOf(dir, file string, labels ...string) int64 {
+	sum := kibibytes(dir+"/"+file, labels...)
+	if sum == 0 {
+		threads, _ := filepath.Glob(dir + "/task/*")
+		for i := 0; sum == 0 && i < len(threads); i++ {
+			sum = kibibytes(threads[i]+"/"+file, labels...)
+		}
+	}
+	return sum << 10
+}
+
 // kibibytes adds up some lines of a file under /proc. A process that has ended has none.
 func kibibytes(file string, labels ...string) (sum int64) {
 	text, _ := os.ReadFile(file)
@@ -120,37 +133,10 @@ func kibibytes(file string, labels ...string) (sum int64) {
 	return sum
 }
 
-// diskCheck returns a check that stops the sandbox if it has written too much. Adding up its files is slow, so that
-// is done only when the disk has lost enough free space for the limit to have been passed.
-func (w *warden) diskCheck(report func(string)) func() {
-	var alarm int64 // the free space at which to measure again
-	first := true
-	return func() {
-		var disk unix.Statfs_t
-		if unix.Statfs(w.scratch, &disk) != nil {
-			return
-		}
-		free := int64(disk.Bfree) * disk.Bsize
-		if !first && free > alarm {
-			return
-		}
-		used := usage(w.scratch)
-		if first, alarm = false, free-(w.disk-used); used > w.disk {
-			report(fmt.Sprintf("the sandbox was stopped because it wrote more than sandbox.disk_gib, which is %d", w.disk>>30))
-			w.agent.Stop()
-		}
+// checkDisk stops the sandbox if it has written too much.
+func (w *warden) checkDisk(report func(string)) {
+	if free, err := freeSpace(w.disk.dir); err == nil && w.disk.over(free) {
+		report(fmt.Sprintf("the sandbox was stopped because it wrote more than sandbox.disk_gib, which is %d", w.disk.limit>>30))
+		w.agent.Stop()
 	}
-}
-
-func usage(dir string) (bytes int64) {
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil {
-			if info, err := entry.Info(); err == nil {
-				stat := info.Sys().(*syscall.Stat_t)
-				bytes += stat.Blocks * 512 / max(1, int64(stat.Nlink))
-			}
-		}
-		return nil // files come and go meanwhile
-	})
-	return bytes
 }

@@ -1,0 +1,78 @@
+//go:build linux
+
+package namespace
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A meter knows whether a directory has outgrown a limit. Adding up its files is slow, so that is done when the disk
+// has lost enough free space for the limit to have been passed, and now and then in case others have freed as much.
+type meter struct {
+	dir   string
+	limit int64
+
+	mu            sync.Mutex
+	first, latest int64 // the disk's free space
+	room          int64 // what the disk may yet lose before the files are added up
+	due           time.Time
+}
+
+// newMeter takes a directory that is empty.
+func newMeter(dir string, limit, free int64) *meter {
+	return &meter{dir: dir, limit: limit, first: free, latest: free, room: limit}
+}
+
+func freeSpace(dir string) (int64, error) {
+	var disk unix.Statfs_t
+	err := unix.Statfs(dir, &disk)
+	return int64(disk.Bfree) * disk.Bsize, err
+}
+
+// over takes the disk's free space.
+func (m *meter) over(free int64) bool {
+	const rest = 50 // times as long as a count took
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.room, m.latest = m.room-max(0, m.latest-free), free
+	began := time.Now()
+	if m.room >= 0 && began.Before(m.due) {
+		return false
+	}
+	used, whole := usage(m.dir)
+	if !whole {
+		used = max(used, m.first-free)
+	}
+	m.room, m.due = m.limit-used, time.Now().Add(rest*time.Since(began))
+	return used > m.limit
+}
+
+// usage is not whole if the sandbox has made a folder that is closed to its owner, or too deep to name.
+func usage(dir string) (bytes int64, whole bool) {
+	whole = true
+	overlays := filepath.Join(dir, "workspace", "work") // which the kernel closes, and no command can write
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if path == overlays {
+			return fs.SkipDir
+		}
+		var info fs.FileInfo
+		if err == nil {
+			info, err = entry.Info()
+		}
+		if err == nil {
+			stat := info.Sys().(*syscall.Stat_t)
+			bytes += stat.Blocks * 512 / max(1, int64(stat.Nlink))
+		} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, unix.ENOTDIR) { // files come and go meanwhile
+			whole = false
+		}
+		return nil
+	})
+	return bytes, whole
+}
