@@ -39,9 +39,10 @@ func TestExec(t *testing.T) {
 		"ran 143 ":                               script("kill $$"),
 		"ran 3 ":                                 script("kill 1; exit 3"),
 		"timed-out -1 it was killed after 200ms": {Argv: []string{"./probe", "shout", "7000"}, TimeoutMS: 200},
-		"not-run -1 absent is not on the sandbox's PATH":           {Argv: []string{"absent"}},
-		"not-run -1 cannot run dir/a.txt: permission denied":       {Argv: []string{"dir/a.txt"}},
-		"not-run -1 cannot enter /gone: no such file or directory": {Argv: []string{"true"}, Dir: "/gone"},
+		"not-run -1 absent is not on the sandbox's PATH":                                    {Argv: []string{"absent"}},
+		`not-run -1 "ls -l" is not on the sandbox's PATH; put sh -c before a line of shell`: {Argv: []string{"ls -l"}},
+		"not-run -1 cannot run dir/a.txt: permission denied":                                {Argv: []string{"dir/a.txt"}},
+		"not-run -1 cannot enter /gone: no such file or directory":                          {Argv: []string{"true"}, Dir: "/gone"},
 	} {
 		_, run := b.run(command)
 		w.equal(command.Argv[0], fmt.Sprintf("%s %d %s", run.Status, run.ExitCode, run.Reason), want)

@@ -40,7 +40,7 @@ it could not be run or its sandbox was stopped.
 The command starts in /workspace, which holds the tree exactly as committed. What it writes is discarded. It sees none
 of your files or environment, and reaches only the hosts that cb-egress allows. No shell is involved unless you name one.`,
 		Example: `  cb run -- go test ./...
-  cb run --rev main --timeout 10m -- sh -c 'pip install . pytest && pytest'
+  cb run --rev main --timeout 10m -- sh -c 'npm install && npm test'
   cb run --cite -- make check
   cb run --forward 8000 -- python3 -m http.server`,
 		Args: cli.Args("COMMAND..."),

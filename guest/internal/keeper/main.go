@@ -89,6 +89,9 @@ func start(command agent.Command, files []int) (pid int, err error) {
 	}
 	program, err := exec.LookPath(command.Argv[0])
 	if errors.Is(err, exec.ErrNotFound) {
+		if strings.ContainsAny(command.Argv[0], " =") {
+			return 0, fmt.Errorf("%q is not on the sandbox's PATH; put sh -c before a line of shell", command.Argv[0])
+		}
 		return 0, fmt.Errorf("%s is not on the sandbox's PATH", command.Argv[0])
 	}
 	if err == nil || errors.Is(err, exec.ErrDot) {
