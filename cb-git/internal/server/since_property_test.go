@@ -37,11 +37,11 @@ func (s *story) read(path string) []string {
 }
 
 func (s *story) create(who string) {
-	text := ""
+	var text strings.Builder
 	for range 30 {
-		text += s.line(who)
+		text.WriteString(s.line(who))
 	}
-	s.put(fmt.Sprintf("d%d/f%d", s.IntN(2), s.written), text)
+	s.put(fmt.Sprintf("d%d/f%d", s.IntN(2), s.written), text.String())
 }
 
 // edit makes a few changes to the working tree. Each side renames or deletes only a file of its own choosing, rarely.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,7 +39,7 @@ func TestSince(t *testing.T) {
 		return gittest.File(path, strings.NewReplacer(pairs...).Replace(text))
 	}
 	mine, theirs := []string{"line 3\n", "mine\n"}, []string{"line 15\n", "theirs\n"}
-	both, rival := append(mine[:2:2], theirs...), []string{"line 3\n", "rival\n"}
+	both, rival := slices.Concat(mine, theirs), []string{"line 3\n", "rival\n"}
 	file, remove := gittest.File, gittest.Remove
 	for name, c := range map[string]struct {
 		reviewed, upstream, now edits

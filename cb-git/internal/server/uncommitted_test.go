@@ -180,11 +180,11 @@ func TestIgnorePatternsMeanWhatTheyDoToGit(t *testing.T) {
 		rules := rapid.SliceOfN(line, 1, 4)
 		top, inner := strings.Join(rules.Example(seed), "\n"), strings.Join(rules.Example(seed+1000), "\n")
 		c.put(".gitignore", top, "b/.gitignore", inner)
-		got := ""
+		var got strings.Builder
 		for _, path := range collect(s, api.GitUntracked, at(c.Repo, s.work(c).Head.Commit)) {
-			got += string(path) + "\x00"
+			got.WriteString(string(path) + "\x00")
 		}
-		equal(t, fmt.Sprintf("untracked under %q and %q", top, inner), got, c.Git("ls-files", "--others", "--exclude-standard", "-z"))
+		equal(t, fmt.Sprintf("untracked under %q and %q", top, inner), got.String(), c.Git("ls-files", "--others", "--exclude-standard", "-z"))
 	}
 }
 
