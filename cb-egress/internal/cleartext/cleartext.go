@@ -1,7 +1,7 @@
 // Package cleartext finds the hosts that HTTP requests name, in what a client sends through a tunnel without TLS.
 //
 // It holds nothing back, so other protocols never wait for it. A server acts on a request only once it has the end of
-// the head, and the bytes that bring that end are the ones that are refused.
+// the head or of the stream, and that end is what is refused.
 package cleartext
 
 import (
@@ -70,6 +70,14 @@ func (s *Scanner) Scan(data []byte) (more bool, err error) {
 	return s.state != foreign, err
 }
 
+// End takes the end of the stream, which must not be passed on if it fails: some servers take it for the end of a head.
+func (s *Scanner) End() error {
+	if s.state == fields || s.state == firstLine && isRequestLine(string(s.held)) || s.state == longLine && hasVersion(s.held) {
+		return unclear(errors.New("it stops before the end of its head"))
+	}
+	return nil
+}
+
 func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 func (s *Scanner) takeLine(data []byte) (rest []byte, err error) {
@@ -98,20 +106,24 @@ func (s *Scanner) takeLine(data []byte) (rest []byte, err error) {
 // followLongLine waits to see whether a first line that is too long for a request ends like one.
 func (s *Scanner) followLongLine() error {
 	const enough = 64
-	s.state, s.held = longLine, bytes.Clone(s.held[len(s.held)-enough:])
+	ended, text := s.held[len(s.held)-1] == '\n', bytes.TrimSpace(s.held) // or blanks could push the version out of sight
+	s.state, s.held = longLine, bytes.Clone(text[max(0, len(text)-enough):])
 	switch {
-	case s.held[enough-1] != '\n':
+	case !ended:
 		return nil
-	case bytes.Contains(bytes.ToUpper(s.held), []byte("HTTP/")):
+	case hasVersion(s.held):
 		return errLong
 	}
 	return s.leave()
 }
 
-// isRequestLine is as lenient as any server. HTTP/0.9 has no version, but can name a host in its target.
+func hasVersion(text []byte) bool { return bytes.Contains(bytes.ToUpper(text), []byte("HTTP/")) }
+
+// isRequestLine is lenient, as servers are. HTTP/0.9 has no version, but can name a host in its target, and some
+// servers read headers after it.
 func isRequestLine(line string) bool {
 	words := strings.Fields(line)
-	return len(words) == 2 && strings.Contains(words[1], "://") ||
+	return len(words) == 2 && (strings.Contains(words[1], "://") || words[0] == "GET" && words[1][0] == '/') ||
 		len(words) > 2 && strings.HasPrefix(strings.ToUpper(words[len(words)-1]), "HTTP/")
 }
 

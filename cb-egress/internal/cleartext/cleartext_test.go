@@ -42,6 +42,9 @@ func scan(stream string, piece int) (passed []byte, verdict string) {
 		}
 		passed = append(passed, data...)
 	}
+	if s.End() != nil {
+		return passed, "unclear"
+	}
 	return passed, "fine"
 }
 
@@ -68,7 +71,7 @@ var cases = map[string][]string{
 	"fine": {
 		ours + "\r\n" + ours, "GET / HTTP/1.0\r\n\r\n", "OPTIONS * HTTP/1.1\r\n\r\n", "GET http://a.test/x HTTP/1.1\r\n\r\n",
 		post + "Content-Length: 32\r\n\r\n" + theirs + ours, chunked + "20;x=y\r\n" + theirs + "\r\n0\r\nSum: 1\r\n\r\n" + ours,
-		streams("a.test", "a.test"),
+		streams("a.test", "a.test"), "PING", post + "Content-Length: 9\r\n\r\nhalf",
 	},
 	"other": {
 		theirs, "\r\n \t" + theirs, ours + theirs, upgrade + theirs, "GET http://b.test/ HTTP/1.1\r\nHost: a.test\r\n\r\n",
@@ -81,6 +84,8 @@ var cases = map[string][]string{
 		post + "Host: b.test\r\n\r\n", chunked + "1\r\nab\r\n", chunked + "0x1\r\n", chunked + "1;a=\"\r\n", chunked + "0\r\n" + theirs,
 		strings.Repeat("x", MaxHead) + theirs, post + strings.Repeat("X: 1\r\n", MaxHead/6), "PRI * HTTP/2.0\r\nHost: b.test\r\n",
 		http2.ClientPreface + "\xff\xff\xff\x01\x00\x00\x00\x00\x01", http2.ClientPreface + "\x00\x00\x01\x01\x0c\x00\x00\x00\x01\x09",
+		"GET / HTTP/1.1\r\nHost: b.test\r\n", ours + "GET / HTTP/1.1\r\nHost: b.test", "GET http://b.test/ HTTP/1.1", "GET /\r\nHost: b.test\r\n\r\n",
+		"GET http://b.test/" + strings.Repeat("x", MaxHead) + " HTTP/1.1", "GET / HTTP/1.1" + strings.Repeat(" ", 2*MaxHead) + "\r\nHost: b.test\r\n\r\n",
 	},
 	"foreign": {
 		"SSH-2.0-test\r\n" + theirs, "EHLO b.test\r\n", "PLAY rtsp://a.test/ RTSP/1.0\r\n", "GET key\r\n", "\x00\x00\x00\x08", "{\"a\":1}", upgrade + "\x81\x85",

@@ -144,6 +144,28 @@ func TestHTTPInATunnelToAnyOtherPortMustNameTheTarget(t *testing.T) {
 	}
 }
 
+// Python's http.server, for one, answers a head that the end of the stream has cut short.
+func TestAHalfCloseDoesNotEndAnUncheckedHead(t *testing.T) {
+	r := newRig(t).allow("app.test:8080")
+	client, server := r.tunnel("app.test:8080"), r.accept()
+	client.say("GET / HTTP/1.1\r\nHost: other.test\r\n").closeWrite()
+	if got, err := server.rest(); err == nil {
+		t.Fatalf("the server got %q and a clean end", got)
+	}
+	if e := r.event(api.EgressClose); e.Verdict != egress.Blocked || !strings.Contains(e.Reason, "end of its head") {
+		t.Errorf("got %+v", e)
+	}
+
+	whole := get("/", "app.test")
+	client, server = r.tunnel("app.test:8080"), r.accept()
+	client.say(whole).closeWrite()
+	if got, err := server.rest(); got != whole || err != nil {
+		t.Errorf("the server got %q, %v", got, err)
+	}
+	server.say("answered")
+	client.expect("answered")
+}
+
 func TestRevokingAHostCutsItsConnectionsAlone(t *testing.T) {
 	r := newRig(t).allow("a.test:22", "b.test:22", "c.test")
 	revoked, revokedServer := r.tunnel("a.test:22"), r.accept()

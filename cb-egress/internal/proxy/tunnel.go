@@ -101,7 +101,12 @@ func (t *tunnel) startClear(early []byte) {
 		return nil
 	}}
 	check := func(data []byte) (more bool, err error) {
-		if more, err = scanner.Scan(data); err != nil {
+		if len(data) == 0 {
+			err = scanner.End()
+		} else {
+			more, err = scanner.Scan(data)
+		}
+		if err != nil {
 			t.cut(refusal(err.Error()))
 		}
 		return more, err

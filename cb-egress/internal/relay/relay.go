@@ -29,7 +29,7 @@ func Copy(dst io.Writer, src io.Reader) (int64, error) {
 	return io.CopyBuffer(dst, src, b[:])
 }
 
-// A Check looks at bytes that it must not keep.
+// A Check looks at bytes that it must not keep. It is given none at the end of the stream.
 type Check func([]byte) (more bool, err error)
 
 // Pump copies from src until it ends. It tells moved of each run of bytes. That dst has
@@ -48,6 +48,9 @@ func Pump(dst, src Conn, moved func(int64), check Check) error {
 			return err
 		}
 		if r.n <= 0 {
+			if r.err == nil && check != nil {
+				_, r.err = check(nil)
+			}
 			return r.err
 		}
 		if check != nil {
