@@ -298,6 +298,9 @@ func TestOneClientCannotStarveAnother(t *testing.T) {
 	r.send("")
 	r.send("")
 	r.send("").reply(503, "too many connections")
+	if e := r.event(api.EgressConnect); e.Client != "box" || e.Verdict != egress.Blocked || !strings.Contains(e.Reason, "too many") {
+		t.Errorf("got %+v", e)
+	}
 }
 
 // The first is opened by the lobby, and the others by way of net/http.

@@ -14,6 +14,7 @@ import (
 
 	"code-browser/cb-egress/internal/head"
 	"code-browser/cb-egress/internal/relay"
+	"code-browser/lib/api"
 	"code-browser/lib/egress"
 )
 
@@ -64,7 +65,9 @@ func (l *lobby) Accept() (net.Conn, error) {
 		}
 		c := &client{name: l.door.nameOf(conn), conn: conn.(relay.Conn), open: l.open, learn: l.door.Learn}
 		if !l.enter(c) {
-			problem{status: http.StatusServiceUnavailable, failure: "too many connections are open; close some"}.send(conn)
+			why := refusal("too many connections are open; close some").as(http.StatusServiceUnavailable)
+			l.proxy.recordRefusal(api.EgressConnect, c, egress.Target{}, why)
+			why.send(conn)
 			continue
 		}
 		select {
