@@ -64,10 +64,15 @@ func (b *bench) egress() {
 			return milliseconds(time.Since(start))
 		}
 	}
-	m = medians(rounds, []func() float64{bulk(own), bulk(squid), bulk(crowded), bulk(proxy{addr: origin})})
+	m = medians(rounds, []func() float64{bulk(own), bulk(squid), bulk(proxy{addr: origin})})
 	printRatio("egress, 256 MiB", m[0], m[1]/1.5, "ms", "squid ÷ 1.5", 1)
-	printRatio("egress, 256 MiB beside 2,000 idle tunnels", m[2], m[0], "ms", "none idle", 1.1)
-	fmt.Printf("%-42s %7.2f ms\n", "the same with no proxy", m[3])
+	fmt.Printf("%-42s %7.2f ms\n", "the same with no proxy", m[2])
+
+	// A margin of a tenth is within the noise of a few transfers. So these two get every round, twice, in an order
+	// that favours neither.
+	empty := b.startEgress(origin)
+	m = medians(b.rounds, []func() float64{bulk(crowded), bulk(empty), bulk(empty), bulk(crowded)})
+	printRatio("egress, 256 MiB beside 2,000 idle tunnels", (m[0]+m[3])/2, (m[1]+m[2])/2, "ms", "none idle", 1.1)
 }
 
 // descriptors counts a proxy's open files, once it has closed the connection that showed it to be listening.
