@@ -35,7 +35,11 @@ func TestAForkBombEndsInside(t *testing.T) {
 func TestAMemoryHogEndsInside(t *testing.T) {
 	w := newWorld(t)
 	b := w.open()
-	for _, hog := range []string{"hog", "headless-hog"} {
+	hogs := []string{"hog"}
+	if provider == "namespace" { // where memory is polled
+		hogs = append(hogs, "headless-hog")
+	}
+	for _, hog := range hogs {
 		_, ended := b.background(script("echo; exec ./probe " + hog))
 		if run := <-ended; run.ExitCode != 137 || provider == "namespace" && !strings.Contains(run.Reason, "sandbox.memory_mib") {
 			t.Errorf("the %s ended as %+v", hog, run)

@@ -146,7 +146,7 @@ func (d discard) add(e entry, _ io.Reader) error {
 
 func TestNamesAreBoundedTogether(t *testing.T) {
 	var member bytes.Buffer
-	must(t, tar.NewWriter(&member).WriteHeader(new(link("l", strings.Repeat("x", maxPath)))))
+	must(t, tar.NewWriter(&member).WriteHeader(new(link("long", strings.Repeat("x", maxPath)))))
 	var members []io.Reader
 	for range maxNames/maxPath + 1 {
 		members = append(members, bytes.NewReader(member.Bytes()))

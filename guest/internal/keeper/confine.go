@@ -52,7 +52,7 @@ func confine(limits Limits) error {
 
 func dropCapabilities() error {
 	for capability := uintptr(0); ; capability++ {
-		if err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0); err == unix.EINVAL { //nolint:errorlint // a bare errno
+		if err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0); err == unix.EINVAL {
 			break // past the last one
 		} else if err != nil {
 			return err

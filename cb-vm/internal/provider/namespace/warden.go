@@ -50,11 +50,12 @@ func (w *warden) openProc() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, outside := unix.Readlinkat(int(proc.Fd()), "self", make([]byte, 16))
+	_, err = unix.Readlinkat(int(proc.Fd()), "self", make([]byte, 16))
+	outside := errors.Is(err, unix.ENOENT)
 	select {
 	case <-w.agent.Done():
 	default:
-		if outside != nil {
+		if outside {
 			return proc, nil
 		}
 	}
