@@ -19,6 +19,9 @@ const (
 	MaxDepth = 24
 )
 
+// ImageMark starts the text that stands for an image.
+const ImageMark = "▣"
+
 // IsMarkdown reports whether a file's name says that it is Markdown.
 func IsMarkdown(file api.Path) bool {
 	switch strings.ToLower(path.Ext(string(file))) {

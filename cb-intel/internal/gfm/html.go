@@ -67,6 +67,9 @@ func tokenise(source []byte) (tokens []token, harmless bool) {
 
 // words writes prose. A few characters in <sub> or <sup> are a script, whereas more are only small print.
 func (w *writer) words(s string) {
+	for strings.Contains(s, "  ") {
+		s = strings.ReplaceAll(s, "  ", " ")
+	}
 	if len(w.open) > 0 && len(s) <= 3 {
 		if mark, ok := map[string]byte{"sub": '_', "sup": '^'}[w.open[len(w.open)-1].name]; ok {
 			if script, ok := tex.Script(s, mark); ok {
@@ -79,12 +82,18 @@ func (w *writer) words(s string) {
 
 // collapse writes text from HTML, in which any run of blanks is one space.
 func (w *writer) collapse(s string) {
-	if strings.TrimLeft(s, " \t\r\n") != s {
+	space := func() { // at the edge of a link it is only the layout of the source
+		open := w.open
+		w.open = nil
 		w.space()
+		w.open = open
+	}
+	if strings.TrimLeft(s, " \t\r\n") != s {
+		space()
 	}
 	words := strings.Join(strings.Fields(s), " ")
 	if w.words(words); words == "" || !strings.HasSuffix(s, words[len(words)-1:]) {
-		w.space()
+		space()
 	}
 }
 
@@ -199,6 +208,7 @@ func (c *converter) htmlBlock(n *ast.HTMLBlock) {
 		p.line += int32(strings.Count(t.raw, "\n"))
 	}
 	p.flush()
+	p.leave("p")
 }
 
 // wholeTables is false for a table that only lays a page out, whose cells are then shown one after another.
@@ -256,7 +266,8 @@ func (p *page) flush() {
 }
 
 func (p *page) blockTag(t token) {
-	if p.flush(); t.Type == html.EndTagToken {
+	p.flush()
+	if p.leave("p"); t.Type == html.EndTagToken { // which any block ends
 		p.leave(t.Data)
 		p.inline.look, p.block, p.spaced = 0, markup.Block{}, p.spaced || t.Data != "li"
 		p.note(t, p.inline.markup)

@@ -80,7 +80,7 @@ func (w *writer) image(image markup.Image, alt string) {
 		name, _, _ := strings.Cut(image.Target, "?")
 		alt = path.Base(name[:min(len(name), maxSpan)])
 	}
-	w.write("▣ "+alt, markup.Alt)
+	w.write(markup.ImageMark+" "+alt, markup.Alt)
 	w.target, w.images = outer, append(w.images, image)
 }
 

@@ -88,7 +88,7 @@ func breakAt(s string, width int) (end, next int) {
 		case c == '\n':
 			return i, i + 1
 		case c == ' ':
-			if i > 0 && s[i-1] != ' ' {
+			if i > 0 && s[i-1] != ' ' && !strings.HasSuffix(s[:i], markup.ImageMark) {
 				gap = i
 			}
 		case c-' ' >= 0x7f-' ' || i+1 < len(s) && s[i+1] >= utf8.RuneSelf:
