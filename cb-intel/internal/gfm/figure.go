@@ -2,8 +2,9 @@ package gfm
 
 import (
 	"bytes"
-	"fmt"
+	"errors"
 	"strings"
+	"time"
 
 	"github.com/yuin/goldmark/ast"
 
@@ -12,8 +13,8 @@ import (
 	"code-browser/lib/markup"
 )
 
-// maxDiagrams is how many diagrams in one document are drawn.
-const maxDiagrams = 100
+// drawingTime is how long a document's diagrams may take. Those after it are not drawn, so that the rest still renders.
+const drawingTime = time.Second
 
 func (c *converter) fence(n *ast.FencedCodeBlock) {
 	first, info := c.lineAt(n.Pos()), ""
@@ -68,9 +69,10 @@ func (c *converter) formula(b markup.Block, source string) {
 
 func (c *converter) diagram(b markup.Block, source string) {
 	b.Kind, b.Text = markup.Diagram, figureSource(source)
-	err := fmt.Errorf("only %d diagrams in a document are drawn", maxDiagrams)
-	if c.figures++; c.figures <= maxDiagrams {
+	err := errors.New("the diagrams before this one took all the time that there is")
+	if start := time.Now(); c.drawing < drawingTime {
 		b.Drawings, err = mermaid.Draw(b.Text.Text)
+		c.drawing += time.Since(start)
 	}
 	if err != nil {
 		b.Note = err.Error()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/yuin/goldmark/ast"
 	east "github.com/yuin/goldmark/extension/ast"
@@ -35,7 +36,7 @@ type converter struct {
 	aligns  []alignment
 	tags    []openTag
 	slugs   map[string]int
-	figures int
+	drawing time.Duration // spent on diagrams
 	inline  writer
 }
 

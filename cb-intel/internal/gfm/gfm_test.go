@@ -54,6 +54,7 @@ func TestParse(t *testing.T) {
 
 		"$x^2$ costs $5 or $6, in $HOME/$USER; $\\nope$": "1-1 p m{x²} costs $5 or $6, in $HOME/$USER; c{$\\nope$}",
 		"$$\na\n- b\n$$\nafter":                          "1-4 formula a\n- b\n5-5 p after",
+		`$x\label{psst}$`:                                `1-1 p m{x}h{ ($x\label{psst}$)}`,
 		"$$\nnever closed":                               "1-1 source $$\n2-2 source never closed",
 		"```mermaid\npie\n```":                           "1-3 diagram pie",
 

@@ -184,7 +184,9 @@ func (w *writer) span(n *span) {
 		w.write(n.content, 0)
 	default:
 		if set, err := tex.Inline(n.content); err == nil {
-			w.write(set, markup.Math)
+			if w.write(set, markup.Math); tex.Omits(n.content) {
+				w.reveal(n.source, nil)
+			}
 		} else {
 			w.write(n.source, markup.Literal)
 		}

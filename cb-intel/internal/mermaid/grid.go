@@ -2,7 +2,6 @@ package mermaid
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"code-browser/lib/markup"
@@ -50,11 +49,14 @@ type grid struct {
 	err  error
 }
 
-var errTangled = errors.New("the diagram is too tangled to draw in characters")
+var (
+	errTangled  = errors.New("the diagram is too tangled to draw in characters")
+	errTooLarge = errors.New("the diagram is too large to draw in characters")
+)
 
 func newGrid(size point) (*grid, error) {
 	if size.x*size.y > maxArea {
-		return nil, fmt.Errorf("the drawing would be %d by %d characters", size.x, size.y)
+		return nil, errTooLarge
 	}
 	g := &grid{rows: make([][]cell, size.y)}
 	for y := range g.rows {

@@ -20,7 +20,7 @@ import (
 const (
 	maxSource = 32 << 10
 	maxNodes  = 150
-	maxEdges  = 300
+	maxEdges  = 200
 	maxDepth  = 8
 	maxArea   = 400_000 // cells
 )
@@ -61,7 +61,7 @@ func Draw(source string) (drawings []markup.Drawing, err error) {
 		if g, err = draw(); err == nil && g.width() < width {
 			drawings, width = append(drawings, g.drawing(title)), g.width()
 		}
-		if width <= narrow {
+		if width <= narrow || errors.Is(err, errTooLarge) {
 			break
 		}
 	}

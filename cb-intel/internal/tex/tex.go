@@ -26,6 +26,11 @@ func Inline(source string) (string, error) {
 // Display returns a formula as rows, with fractions, limits and matrices in two dimensions.
 func Display(source string) ([]string, error) { return set(source, style{}) }
 
+// Omits reports whether a formula may have a command whose argument is not set, and so could hold anything.
+func Omits(source string) bool {
+	return slices.ContainsFunc([]string{`\color`, `\textcolor`, `\label`, `\hspace`}, func(name string) bool { return strings.Contains(source, name) })
+}
+
 // A style is how a part of a formula is set.
 type style struct {
 	flat  bool // on one line

@@ -1,6 +1,7 @@
 package tex
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -77,10 +78,8 @@ func FuzzSet(f *testing.F) {
 		if strings.Contains(inline, "\n") || !utf8.ValidString(inline+strings.Join(rows, "")) {
 			t.Fatalf("set as %q and %q", inline, rows)
 		}
-		for _, drops := range []string{"color", "label", "hspace", `\\[`, `\cr[`, `\newline[`} {
-			if strings.Contains(source, drops) {
-				return
-			}
+		if Omits(source) || strings.Contains(source, "[") && regexp.MustCompile(`(\\|cr|newline)\[`).MatchString(source) { // a row's height
+			return
 		}
 		sevens := func(s string) int { return strings.Count(s, "7") + strings.Count(s, "⁷") + strings.Count(s, "₇") }
 		if inlineErr == nil && sevens(inline) != sevens(source) || err == nil && sevens(strings.Join(rows, "")) != sevens(source) {

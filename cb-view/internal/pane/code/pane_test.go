@@ -86,7 +86,13 @@ func drawOptions(t *rapid.T) code.Options {
 func TestAnyUseKeepsTheCursorInSightAndTheScreenSafe(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := sample.Doc(sample.Patch().Draw(t, "patch")...)
-		p, w, h := code.New(d, drawOptions(t)), 80, 20
+		library := asMarkdown(d)
+		options := func() code.Options {
+			opts := drawOptions(t)
+			opts.Library, opts.Rendered = library, rapid.Bool().Draw(t, "rendered")
+			return opts
+		}
+		p, w, h := code.New(d, options()), 80, 20
 		number := func(name string, most int) int { return rapid.IntRange(0, most).Draw(t, name) }
 		scrolledAway := false
 		t.Repeat(map[string]func(*rapid.T){
@@ -113,7 +119,7 @@ func TestAnyUseKeepsTheCursorInSightAndTheScreenSafe(t *testing.T) {
 					}
 				}
 			},
-			"options": func(t *rapid.T) { p.SetOptions(drawOptions(t)) },
+			"options": func(*rapid.T) { p.SetOptions(options()) },
 			"resize":  func(*rapid.T) { w, h = number("width", 120), number("height", 40) },
 			"goto": func(*rapid.T) {
 				p.Goto(intent.Place{Side: doc.Side(number("side", 1)), Line: number("line", 130), Column: number("column", 900)})
@@ -127,6 +133,9 @@ func TestAnyUseKeepsTheCursorInSightAndTheScreenSafe(t *testing.T) {
 				frame, place := draw(p, w, h), p.Place()
 				if place.Line > d.Len(place.Side) {
 					t.Fatalf("the cursor is at %+v", place)
+				}
+				if side, lines := p.Selection(); lines.End > d.Len(side)+1 || lines.Len() < 0 {
+					t.Fatalf("the selection is %v", lines)
 				}
 				if frame.CursorY < 0 && place.Line > 0 && w >= 50 && h >= 6 && !scrolledAway {
 					t.Fatalf("the cursor, at %+v, is out of sight:\n%s", place, frame)

@@ -100,7 +100,7 @@ func (p *Pane) cursorPosition() position {
 
 // screenRow returns how far down the screen the cursor is.
 func (p *Pane) screenRow() (y int) {
-	if p.height == 0 {
+	if p.height == 0 || p.layout.Len() == 0 {
 		return 0
 	}
 	for at, target := p.top, p.cursorPosition(); at.before(target) && y < p.height-1; y++ {
