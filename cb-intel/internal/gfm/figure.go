@@ -51,7 +51,7 @@ func (c *converter) displayMath(n *mathBlock) {
 }
 
 func figureSource(source string) markup.Text {
-	return markup.Plain(strings.Trim(strings.ReplaceAll(source, "\r\n", "\n"), "\n"), 0)
+	return markup.Plain(strings.Trim(strings.ReplaceAll(source, "\r\n", "\n"), " \t\n"), 0)
 }
 
 func (c *converter) formula(b markup.Block, source string) {

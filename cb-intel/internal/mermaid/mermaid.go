@@ -79,12 +79,12 @@ var directive = pattern(`(?s)%%\{.*?\}%%`)
 
 // statements returns a diagram's title, and its lines without comments and configuration.
 func statements(source string) (title string, lines []string) {
-	if rest, ok := strings.CutPrefix(strings.TrimSpace(source), "---\n"); ok {
+	if rest, ok := strings.CutPrefix(strings.TrimSpace(source), "---"); ok {
 		var heading string
 		heading, source, _ = strings.Cut(rest, "\n---")
 		for line := range strings.Lines(heading) {
 			if value, ok := strings.CutPrefix(line, "title:"); ok {
-				title = strings.Trim(value, " \"'\n")
+				title = strings.Trim(value, " \t\"'\n")
 			}
 		}
 	}

@@ -367,7 +367,7 @@ func (p *parser) delimiter() string {
 	if token = strings.NewReplacer("<", "⟨", ">", "⟩").Replace(token); token == "." {
 		return ""
 	}
-	if utf8.RuneCountInString(token) != 1 || !strings.Contains("()[]{}|‖⟨⟩⌊⌋⌈⌉/", token) {
+	if utf8.RuneCountInString(token) != 1 || !strings.ContainsAny(token, "()[]{}|‖⟨⟩⌊⌋⌈⌉/") {
 		p.fail("%q is not a bracket", token)
 	}
 	return token

@@ -12,6 +12,7 @@ import (
 	"code-browser/cb-intel/internal/gfm"
 	"code-browser/lib/markup"
 	"code-browser/lib/safetext"
+	"code-browser/lib/text"
 )
 
 func main() {
@@ -23,7 +24,8 @@ func main() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		for _, b := range gfm.Parse(string(source), gfm.File).Blocks {
+		content, _ := text.Decode(source)
+		for _, b := range gfm.Parse(content, gfm.File).Blocks {
 			if b.Kind != markup.Diagram && b.Kind != markup.Formula {
 				continue
 			}

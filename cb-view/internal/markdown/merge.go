@@ -120,11 +120,11 @@ func sameText(a, b markup.Text) bool { return a.Text == b.Text && slices.Equal(a
 
 // gist returns all the words of a block.
 func gist(b *markup.Block) string {
-	all := b.Text.Text
+	all := []string{b.Text.Text}
 	for _, cell := range b.Cells {
-		all += cell.Text + " "
+		all = append(all, cell.Text)
 	}
-	return all
+	return strings.Join(all, " ")
 }
 
 // appendChange adds a run of removed blocks and the added ones in their place. A paragraph comes straight after the one
@@ -182,7 +182,8 @@ func markers(d *markup.Document, b *markup.Block) (all []markup.Container) {
 // emphasise marks the words that differ in a pair, unless it is code or reads as replaced and not as edited.
 func emphasise(before, after *entry) {
 	was, now := before.block(), after.block()
-	if !(isProse(was) && isProse(now) || was.Kind == now.Kind && len(was.Cells) > 0 || was.Kind == markup.Source && now.Kind == markup.Source) {
+	wordy := isProse(was) && isProse(now) || was.Kind == now.Kind && (len(was.Cells) > 0 || was.Kind == markup.Source)
+	if !wordy {
 		return
 	}
 	total, differ := 0, 0

@@ -30,7 +30,9 @@ func (s *setter) plan(entries []entry, width int) (t table) {
 	for i := range entries {
 		e := &entries[i]
 		b := e.block()
-		if b.Kind != markup.Row && (b.Kind != markup.Header || i > 0 && !(e.changed() && entries[i-1].changed() && e.side() != entries[0].side())) {
+		// A second header starts another table, unless it replaces the first.
+		heads := i == 0 || e.changed() && entries[i-1].changed() && e.side() != entries[0].side()
+		if b.Kind != markup.Row && (b.Kind != markup.Header || !heads) {
 			break
 		}
 		if e.asSource {

@@ -93,7 +93,7 @@ func breakAt(s string, width int) (end, next int) {
 			}
 		case c-' ' >= 0x7f-' ' || i+1 < len(s) && s[i+1] >= utf8.RuneSelf:
 			glyph := safetext.Next(s[i:])
-			if size, wide = glyph.Size, glyph.Width; wide == 2 && !glyph.StandIn && !strings.Contains("、。，．）」』！？：；", glyph.Text) {
+			if size, wide = glyph.Size, glyph.Width; wide == 2 && !glyph.StandIn && !strings.ContainsAny(glyph.Text, "、。，．）」』！？：；") {
 				gap = i
 			}
 		}
