@@ -23,6 +23,7 @@ var groups = []struct {
 	{"index", (*bench).index},
 	{"markdown", (*bench).markdown},
 	{"egress", (*bench).egress},
+	{"regcache", (*bench).regcache},
 	{"namespace", (*bench).namespace},
 	{"vm", (*bench).vm},
 }

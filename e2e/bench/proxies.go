@@ -111,6 +111,6 @@ func (b *bench) peer(name string) string {
 			return path
 		}
 	}
-	b.Fatalf("the egress rows compare cb-egress with %s; install it", name)
+	b.Fatalf("these rows compare cb with %s; install it", name)
 	return ""
 }
