@@ -64,7 +64,7 @@ func TestParse(t *testing.T) {
 		"<table>\n<tr><th>a<th>b</tr>\n<tr><td>1<td>2</tr>\n</table>":     "2-2 header a b\n3-3 row 1 2",
 		"a **b**\n<script>x</script>":                                     "1-1 p a b{b}\n2-2 source <script>x</script>",
 		"a **b** <iframe>":                                                "1-1 source a **b** <iframe>",
-		"<p align=center>a<p>b\n\n<p align=center>\n\nc.  d":              "1-1 p ^h{<p align=center>}a\n1-1 p b\n3-3 p ^h{<p align=center>}\n5-5 p c. d",
+		"<p align=center>a<p>b\n\n<p align=center>\n\nc.  d":              "1-1 p ^h{<p align=center>}a\n1-1 p b \n3-3 p ^h{<p align=center>}\n5-5 p c. d",
 		"<img src=x onerror=y>":                                           "1-1 source <img src=x onerror=y>",
 		"<div>\n<a href='never closed":                                    "1-1 source <div>\n2-2 source <a href='never closed",
 		"<div align=center>\n\n# Name\n\n<div>\n\nb\n\n</div></div>\n\nc": "1-1 p ^h{<div align=center>}\n3-3 h ^Name\n7-7 p ^b\n11-11 p c",

@@ -67,6 +67,9 @@ func tokenise(source []byte) (tokens []token, harmless bool) {
 
 // words writes prose. A few characters in <sub> or <sup> are a script, whereas more are only small print.
 func (w *writer) words(s string) {
+	if w.last == ' ' {
+		s = strings.TrimLeft(s, " ")
+	}
 	for strings.Contains(s, "  ") {
 		s = strings.ReplaceAll(s, "  ", " ")
 	}
