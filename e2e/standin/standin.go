@@ -6,6 +6,7 @@ package standin
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -18,8 +19,8 @@ import (
 	"code-browser/e2e/harness"
 )
 
+// Project is the one repository, and Account is whom Token belongs to.
 const (
-	// Project is the one repository, and Account is whom Token belongs to.
 	Project = "acme/shop"
 	Account = "reviewer"
 	Token   = "ghp_standInTokenThatMustNeverLeak0123456789"
@@ -161,9 +162,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if fault.Then != nil {
 		fault.Then()
 	}
-	for name, values := range fault.Header {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), fault.Header)
 	switch {
 	case fault.Drop:
 		panic(http.ErrAbortHandler)

@@ -189,9 +189,10 @@ func (e *export) take(ctx context.Context, p plan.Plan) error {
 		} else if err != nil {
 			return err
 		}
-		if step.Action == remote.Begin {
+		switch step.Action {
+		case remote.Begin:
 			batch = receipt.Batch
-		} else if step.Action == remote.Start {
+		case remote.Start:
 			threads[step.Attempts[0].Key] = receipt.Thread
 		}
 	}

@@ -113,8 +113,8 @@ func fit(v reflect.Value, scrub *strings.Replacer) {
 		}
 	case reflect.Struct:
 		if v.Type() != reflect.TypeFor[time.Time]() {
-			for i := range v.NumField() {
-				fit(v.Field(i), scrub)
+			for _, field := range v.Fields() {
+				fit(field, scrub)
 			}
 		}
 	}
@@ -129,11 +129,11 @@ func (c complaint) rejectsField() bool {
 }
 
 func (c complaint) String() string {
-	said := c.Message
+	words := strings.Fields(c.Message)
 	for _, e := range c.Errors {
-		said += " " + e.Message
+		words = append(words, strings.Fields(e.Message)...)
 	}
-	return strings.Join(strings.Fields(said), " ")
+	return strings.Join(words, " ")
 }
 
 // judge classifies a reply. What it does not recognise is Unsure, so that a write is looked for before it is repeated.

@@ -79,12 +79,13 @@ func FuzzEveryPartFitsAndNoLetterIsLost(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var sent string
+		var all strings.Builder
 		for _, step := range p.Next {
-			if sent += step.Body; length(step.Body) > 2000 {
+			if all.WriteString(step.Body); length(step.Body) > 2000 {
 				t.Errorf("a body has %d characters", length(step.Body))
 			}
 		}
+		sent := all.String()
 		if got, want := strings.Count(sent, "Ж"), strings.Count(body+suggestion, "Ж"); got != want {
 			t.Errorf("%d of %d letters are sent", got, want)
 		}

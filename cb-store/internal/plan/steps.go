@@ -86,7 +86,7 @@ func (p *planner) submission(verdict *routed) []Step {
 	for _, r := range todo {
 		attempt, effect := p.attempt(r), fmt.Sprint("publish ", r.Mark.Key, " ", r.route, " ", p.routes[r.Follows].route)
 		if r.route == api.RouteBody {
-			if room -= length(r.text + rule + r.Mark.String() + " "); room < 0 && len(marker) > 0 {
+			if room -= length(r.text + rule + r.String() + " "); room < 0 && len(marker) > 0 {
 				continue
 			}
 			texts, marker, effect = append(texts, r.text), append(marker, r.Mark), "publish "+r.Mark.Key

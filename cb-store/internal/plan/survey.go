@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,9 +35,7 @@ func (in Input) survey() survey {
 		published: map[string]string{}, staged: map[string]remote.Comment{},
 		homes: map[string]*remote.Thread{}, threads: map[string]*remote.Thread{}, reviews: map[string]bool{},
 	}
-	for key, digest := range in.Links {
-		s.published[key] = digest
-	}
+	maps.Copy(s.published, in.Links)
 	public := map[string]bool{}
 	for c := range in.Snapshot.Published {
 		public[c.Ref] = true

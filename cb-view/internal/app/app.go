@@ -121,11 +121,12 @@ func (a *app) open(req openargs.Request, sent io.ReadCloser) {
 			a.done, a.err = true, err
 		}
 	}
-	if req.Destination != "" {
+	switch {
+	case req.Destination != "":
 		a.space.OpenDestination(api.OpenDestinationParams{Address: req.Destination, Repo: req.Repo}, opening, done)
-	} else if req.Repo == "" {
+	case req.Repo == "":
 		a.space.OpenURL(req.URL, opening, done)
-	} else {
+	default:
 		a.space.Open(opening, done)
 	}
 }

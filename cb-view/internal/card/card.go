@@ -97,11 +97,12 @@ func (c *Card) Place() intent.Place {
 // Gist returns the start of what the card says, on one line.
 func (c *Card) Gist() string {
 	content := api.Content{}
-	if c.IsRemote() && len(c.Comments) > 1 && c.Comments[0].Content == content { // the first is shown elsewhere, or gone
+	switch {
+	case c.IsRemote() && len(c.Comments) > 1 && c.Comments[0].Content == content: // the first is shown elsewhere, or gone
 		content = c.Comments[1].Content
-	} else if len(c.Comments) > 0 {
+	case len(c.Comments) > 0:
 		content = c.Comments[0].Content
-	} else {
+	default:
 		content.Body = c.Unsent[0].Body
 	}
 	switch gist := Gist(content.Body, 400); {
