@@ -13,5 +13,5 @@ const (
 
 // Services lists what the supervisor starts on demand.
 func Services() []string {
-	return []string{ServiceGit, ServiceIntel, ServiceStore, ServiceEgress, ServiceVM}
+	return []string{ServiceGit, ServiceIntel, ServiceStore, ServiceEgress, ServiceVM, ServiceRegcache}
 }

@@ -47,6 +47,9 @@ type EgressListenParams struct {
 	// Learn names the package manager that the client runs, if it is set. While the packages preset is in use, the client
 	// may then reach any public host, and each that it does reach joins that preset for good.
 	Learn string `json:"learn,omitempty"`
+	// Registries are those whose blobs and manifests the client gets through the registry cache, each NAME or NAME:PORT.
+	// The client must trust authority.ForRegistries for them.
+	Registries []string `json:"registries,omitempty"`
 }
 
 // EgressGrantParams are the parameters of EgressGrant.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"code-browser/lib/egress"
 )
 
 func spellFolder(path string) (string, error) {
@@ -11,6 +13,11 @@ func spellFolder(path string) (string, error) {
 		return "", fmt.Errorf("%.60q is not an absolute path", path)
 	}
 	return filepath.Clean(path), nil
+}
+
+func spellRegistry(text string) (string, error) {
+	registry, err := egress.ParseRegistry(text)
+	return egress.RuleFor(registry).String(), err
 }
 
 func spellVariable(pair string) (string, error) {

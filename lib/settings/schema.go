@@ -183,6 +183,11 @@ var schema = []Key{
 		Name: "sandbox.env", Default: empty, Scopes: userOnly, Strictest: empty,
 		Help: "Each NAME=VALUE to set in a sandbox, such as the address of a mirror",
 	}.list(func(v *Values) *[]string { return &v.Sandbox.Env }, spellVariable),
+	Key{
+		Name: "sandbox.registries", Scopes: userOnly, Strictest: empty,
+		Default: "registry-1.docker.io, ghcr.io, mcr.microsoft.com, quay.io, public.ecr.aws, gcr.io, registry.k8s.io",
+		Help:    "The image registries whose layers are cached for sandboxes, each NAME or NAME:PORT",
+	}.list(func(v *Values) *[]string { return &v.Sandbox.Registries }, spellRegistry),
 
 	Key{
 		Name: "index.auto", Default: "true", Scopes: userOnly,

@@ -62,6 +62,7 @@ type Sandbox struct {
 
 	Toolchains []string // absolute paths
 	Env        []string // NAME=VALUE
+	Registries []string // NAME or NAME:PORT
 }
 
 // Index is about running indexers.

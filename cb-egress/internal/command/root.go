@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"code-browser/cb-egress/internal/authority"
 	"code-browser/cb-egress/internal/config"
 	"code-browser/cb-egress/internal/dial"
 	"code-browser/cb-egress/internal/proxy"
 	"code-browser/lib/api"
+	"code-browser/lib/authority"
 	"code-browser/lib/cli"
 	"code-browser/lib/egress"
 	"code-browser/lib/profile"

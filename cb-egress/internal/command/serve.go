@@ -89,7 +89,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 		}
 		defer listener.Close()
 		var server wire.Server
-		control.Register(&server, p, j, keeper(profileOf(cmd)))
+		control.Register(&server, p, j, keeper(profileOf(cmd)), profileOf(cmd))
 		go func() { fail(server.Serve(ctx, listener)) }()
 	}
 	go follow(ctx, source, file, p)
@@ -147,6 +147,6 @@ func serveForCB(home profile.Profile, server *wire.Server) (shutdown func(), err
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	go follow(ctx, source, file, p)
-	control.Register(server, p, j, keeper(find))
+	control.Register(server, p, j, keeper(find), find)
 	return func() { stop(); _ = j.Flush() }, nil
 }

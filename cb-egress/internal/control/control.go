@@ -10,13 +10,14 @@ import (
 	"code-browser/cb-egress/internal/proxy"
 	"code-browser/lib/api"
 	"code-browser/lib/egress"
+	"code-browser/lib/profile"
 	"code-browser/lib/wire"
 )
 
 // Register makes a server answer for a proxy and its journal. Whoever can call it has the user's rights. It tells keep
 // of each host that the proxy learns.
-func Register(server *wire.Server, p *proxy.Proxy, j *journal.Journal, keep func(learned.Host)) {
-	m := methods{p, j, keep}
+func Register(server *wire.Server, p *proxy.Proxy, j *journal.Journal, keep func(learned.Host), home func() (profile.Profile, error)) {
+	m := methods{p, j, keep, home}
 	api.EgressCheck.Handle(server, m.check)
 	api.EgressWatch.Handle(server, m.watch)
 	api.EgressListen.Handle(server, m.listen)
@@ -27,6 +28,7 @@ type methods struct {
 	proxy   *proxy.Proxy
 	journal *journal.Journal
 	keep    func(learned.Host)
+	home    func() (profile.Profile, error)
 }
 
 func (m methods) check(_ context.Context, params api.EgressCheckParams) (egress.Decision, error) {
@@ -68,6 +70,13 @@ func (m methods) listen(ctx context.Context, params api.EgressListenParams, send
 		return wire.None{}, wire.Errorf(wire.Conflict, "%v", err)
 	}
 	defer listener.Close()
+	if len(params.Registries) > 0 {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		if door.Cache, err = m.openCache(ctx, door, params); err != nil {
+			return wire.None{}, err
+		}
+	}
 	if err := send(wire.None{}); err != nil {
 		return wire.None{}, err
 	}

@@ -118,7 +118,7 @@ func dropHopHeaders(h http.Header) {
 
 // RoundTrip turns a failure into a reply, since goproxy would answer each with 500.
 func (e *exchange) RoundTrip(r *http.Request, _ *goproxy.ProxyCtx) (*http.Response, error) {
-	reply, err := e.regime.transport.RoundTrip(r)
+	reply, err := e.send(r)
 	if err == nil {
 		e.reached()
 		if err = e.vet(r, reply); err == nil {

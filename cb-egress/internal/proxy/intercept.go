@@ -10,8 +10,8 @@ import (
 	"code-browser/lib/egress"
 )
 
-// intercept serves a tunnel's requests one by one, so that each is checked: over TLS for a host with a credential, and
-// in the clear for port 80. goproxy's own interception would follow the inner Host, and bounds no header.
+// intercept serves a tunnel's requests one by one, so that each is checked: over TLS for a host with a credential or
+// a cache, and in the clear for port 80. goproxy's own interception would follow the inner Host, and bounds no header.
 func (p *Proxy) intercept(s *session, early []byte) {
 	if !s.opened(nil) {
 		return
@@ -19,7 +19,7 @@ func (p *Proxy) intercept(s *session, early []byte) {
 	_, _ = io.WriteString(s.client.conn, established) // the server notices a client that has gone
 	var conn net.Conn = &innerConn{httpConn{s.client.conn, s.client, early}, s}
 	scheme := "http"
-	if len(s.keys) > 0 {
+	if len(s.keys) > 0 || s.cached() {
 		scheme, conn = "https", tls.Server(conn, &tls.Config{
 			NextProtos:             []string{"http/1.1"},
 			SessionTicketsDisabled: true,
@@ -41,7 +41,11 @@ func (s *session) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, err
 		s.cut(wrongName(hello.ServerName, s.target))
 		return nil, errors.ErrUnsupported
 	}
-	leaf, err := s.proxy.options.Authority.Leaf(s.target.Host)
+	signer := s.proxy.options.Authority
+	if s.cached() {
+		signer = s.client.cache.Authority
+	}
+	leaf, err := signer.Leaf(s.target.Host)
 	if err != nil {
 		s.cut(problemOf(err))
 	}

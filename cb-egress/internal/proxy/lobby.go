@@ -63,7 +63,9 @@ func (l *lobby) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := &client{name: l.door.nameOf(conn), conn: conn.(relay.Conn), open: l.open, learn: l.door.Learn}
+		c := &client{
+			name: l.door.nameOf(conn), conn: conn.(relay.Conn), open: l.open, learn: l.door.Learn, cache: l.door.Cache, anonymous: l.door.Anonymous,
+		}
 		if !l.enter(c) {
 			why := refusal("too many connections are open; close some").as(http.StatusServiceUnavailable)
 			l.proxy.recordRefusal(api.EgressConnect, c, egress.Target{}, why)

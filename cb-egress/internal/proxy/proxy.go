@@ -16,11 +16,11 @@ import (
 
 	"github.com/elazarl/goproxy"
 
-	"code-browser/cb-egress/internal/authority"
 	"code-browser/cb-egress/internal/cleartext"
 	"code-browser/cb-egress/internal/dial"
 	"code-browser/cb-egress/internal/secret"
 	"code-browser/lib/api"
+	"code-browser/lib/authority"
 	"code-browser/lib/egress"
 )
 

@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"code-browser/cb-egress/internal/authority"
 	"code-browser/cb-egress/internal/relay"
 	"code-browser/lib/api"
+	"code-browser/lib/authority"
 	"code-browser/lib/egress"
 )
 

@@ -24,6 +24,10 @@ type Door struct {
 	Token string
 	// Learn, unless it is nil, makes this a door that learns, and is told of each host that it adds to the rules.
 	Learn func(egress.Rule)
+	// Cache may be nil.
+	Cache *Cache
+	// Anonymous keeps all credentials from them.
+	Anonymous bool
 }
 
 // A client is one connection to a door.
@@ -31,8 +35,10 @@ type client struct {
 	name string
 	conn relay.Conn
 	// open ends when the door closes.
-	open  context.Context
-	learn func(egress.Rule)
+	open      context.Context
+	learn     func(egress.Rule)
+	cache     *Cache
+	anonymous bool
 	// broken is set once the connection has been reset, which is more than the end of its sending side.
 	broken atomic.Bool
 }

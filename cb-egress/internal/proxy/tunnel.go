@@ -41,7 +41,7 @@ func (p *Proxy) openTunnel(c *client, target egress.Target, early []byte) {
 		p.recordRefusal(api.EgressConnect, c, target, why)
 		why.send(c.conn)
 		return
-	case len(s.keys) > 0 || target.Port == egress.HTTP:
+	case len(s.keys) > 0 || s.cached() || target.Port == egress.HTTP:
 		p.intercept(s, early)
 		return
 	}

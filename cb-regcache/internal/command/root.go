@@ -1,4 +1,4 @@
-// Package command is cb-regcache's command line.
+// Package command is cb-regcache's command line, and its service.
 package command
 
 import (
@@ -12,6 +12,7 @@ import (
 	"code-browser/lib/cli"
 	"code-browser/lib/profile"
 	"code-browser/lib/safetext"
+	"code-browser/lib/service"
 )
 
 const defaultLimit size = 20 << 30
@@ -28,7 +29,7 @@ it has its digest, and serves it only to a client that the registry would give i
   cb-regcache prune --max-size 5GiB`,
 	}
 	cli.JSONFlag(root)
-	root.AddCommand(serveCommand(), statsCommand(), pruneCommand())
+	root.AddCommand(serveCommand(), statsCommand(), pruneCommand(), service.Command(serveForCB))
 	return root
 }
 

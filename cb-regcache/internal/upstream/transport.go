@@ -29,7 +29,7 @@ func (r Refused) Error() string {
 
 func newTransport() *http.Transport {
 	return &http.Transport{
-		DisableCompression: true, TLSHandshakeTimeout: DefaultStall,
+		DisableCompression: true, TLSHandshakeTimeout: DefaultStall, OnProxyConnectResponse: refusedByProxy,
 		MaxResponseHeaderBytes: 256 << 10, MaxIdleConnsPerHost: 16, IdleConnTimeout: 30 * time.Second,
 	}
 }
@@ -44,6 +44,24 @@ func Guarded(policy egress.Policy, proxy egress.Parent) http.RoundTripper {
 		g.next.Proxy = http.ProxyURL(proxyURL(proxy))
 	}
 	return g
+}
+
+// Through returns a transport that reaches nothing but the proxy on a Unix socket.
+func Through(socket string) *http.Transport {
+	t := newTransport()
+	t.Proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: "proxy.invalid"})
+	t.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", socket)
+	}
+	return t
+}
+
+// refusedByProxy tells a proxy's refusal, which trying again will not change, from a failure.
+func refusedByProxy(_ context.Context, _ *url.URL, _ *http.Request, reply *http.Response) error {
+	if reply.StatusCode == http.StatusForbidden {
+		return Refused{egress.Refusal(fmt.Sprintf("the proxy answered %.400s", reply.Status))}
+	}
+	return nil
 }
 
 func proxyURL(proxy egress.Parent) *url.URL {

@@ -47,8 +47,8 @@ type Box struct {
 	watch watch
 }
 
-// Boot starts a machine, with its files in a new directory under spool.
-func Boot(ctx context.Context, p provider.Provider, spool string, config settings.Sandbox) (*Box, error) {
+// Boot starts a machine, with its files in a new directory under spool. It trusts root, as well as the host's roots.
+func Boot(ctx context.Context, p provider.Provider, spool string, config settings.Sandbox, root []byte) (*Box, error) {
 	dir, err := os.MkdirTemp(spool, "box-")
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func Boot(ctx context.Context, p provider.Provider, spool string, config setting
 		scrub.Remove(dir)
 		return nil, wire.Errorf(wire.Unavailable, "cannot start a %s sandbox: %v", b.Name, err)
 	}
-	if err := b.prepare(ctx); err != nil {
+	if err := b.prepare(ctx, root); err != nil {
 		b.Close()
 		if log := b.machine.Log(); log != "" {
 			err = fmt.Errorf("%w; it printed: %s", err, telling(log))
@@ -76,11 +76,11 @@ func telling(log string) string {
 	return strings.Join(strings.Fields(log[max(0, len(log)-maxMessage):]), " ")
 }
 
-func (b *Box) prepare(ctx context.Context) (err error) {
+func (b *Box) prepare(ctx context.Context, root []byte) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, bootTime)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { b.machine.Link.Close() })()
-	roots := hostRoots()
+	roots := append(hostRoots(), root...)
 	if b.session, err = agent.Await(b.machine.Link); err != nil {
 		return errors.Join(ctx.Err(), errors.New("its agent never spoke"))
 	}

@@ -50,7 +50,7 @@ func TestNothingThatTheAgentSaysIsTrusted(t *testing.T) {
 		`{"frame":"stdout","bytes":5}` + "\nab":                            "stopped before",
 		`{"result":{"not_run":"` + strings.Repeat(long, 17) + `"}}` + "\n": "over the wire's limit",
 	} {
-		b, err := Boot(t.Context(), liar(answer), t.TempDir(), settings.Sandbox{})
+		b, err := Boot(t.Context(), liar(answer), t.TempDir(), settings.Sandbox{}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

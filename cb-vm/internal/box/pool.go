@@ -36,8 +36,9 @@ type spare struct {
 // NewPool returns a pool that works until ctx ends. Boxes keep their files under spool.
 func NewPool(ctx context.Context, spool string) *Pool { return &Pool{ctx: ctx, spool: spool} }
 
-// Take returns a box that nothing has run in, and has another booted for the next caller.
-func (p *Pool) Take(ctx context.Context, from provider.Provider, config settings.Sandbox) (*Box, error) {
+// Take returns a box that nothing has run in, and has another booted for the next caller. Equal
+// configurations must have roots that vouch for the same.
+func (p *Pool) Take(ctx context.Context, from provider.Provider, config settings.Sandbox, root []byte) (*Box, error) {
 	kind := fmt.Sprint(from.Traits(), config)
 	p.mu.Lock()
 	s := p.spare
@@ -47,11 +48,11 @@ func (p *Pool) Take(ctx context.Context, from provider.Provider, config settings
 	b := s.take(ctx, kind)
 	if b == nil {
 		var err error
-		if b, err = Boot(ctx, from, p.spool, config); err != nil {
+		if b, err = Boot(ctx, from, p.spool, config, root); err != nil {
 			return nil, err
 		}
 	}
-	p.refill(kind, from, config)
+	p.refill(kind, from, config, root)
 	return b, nil
 }
 
@@ -72,7 +73,7 @@ func (s *spare) take(ctx context.Context, kind string) *Box {
 	}
 }
 
-func (p *Pool) refill(kind string, from provider.Provider, config settings.Sandbox) {
+func (p *Pool) refill(kind string, from provider.Provider, config settings.Sandbox, root []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.spare != nil {
@@ -89,7 +90,7 @@ func (p *Pool) refill(kind string, from provider.Provider, config settings.Sandb
 		case <-ctx.Done():
 			return
 		}
-		b, err := Boot(ctx, from, p.spool, config)
+		b, err := Boot(ctx, from, p.spool, config, root)
 		if err != nil {
 			return // the next Take boots its own, and reports the failure
 		}

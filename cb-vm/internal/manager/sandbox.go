@@ -76,7 +76,9 @@ func (m *manager) start(l *lease, p plan) (s *sandbox, err error) {
 		traits, id := p.provider.Traits(), newID("sb-")
 		s = &sandbox{
 			plan: p, lease: l, started: make(chan struct{}), stopped: make(chan struct{}),
-			gate: gate.New(m.services, api.EgressListenParams{Client: id, Socket: api.Path(m.profile.Socket(id)), Learn: p.packageManager}),
+			gate: gate.New(m.services, api.EgressListenParams{
+				Client: id, Socket: api.Path(m.profile.Socket(id)), Learn: p.packageManager, Registries: p.config.Registries,
+			}),
 			info: api.Sandbox{
 				ID: id, Repo: p.repo, Commit: p.commit, Provider: traits.Name, Isolation: traits.Isolation, State: api.SandboxStarting,
 			},
@@ -136,6 +138,10 @@ func (m *manager) furnish(s *sandbox) (*box.Box, error) {
 		layer layer.Layer
 		err   error
 	}
+	root, err := m.registryRoot(s.config.Registries)
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
 	content := make(chan result, 1)
@@ -143,7 +149,7 @@ func (m *manager) furnish(s *sandbox) (*box.Box, error) {
 		found, err := s.content(ctx)
 		content <- result{found, err}
 	}()
-	b, err := m.pool.Take(ctx, s.provider, s.config)
+	b, err := m.pool.Take(ctx, s.provider, s.config, root)
 	if err != nil {
 		cancel()
 		if r := <-content; r.err == nil {

@@ -1,4 +1,4 @@
-// Package authority is the certificate authority under which hosts with a credential are intercepted.
+// Package authority is the certificate authority under which the proxy intercepts hosts.
 //
 // Its key lasts as long as the install. Its certificate is made for a set of hosts, and can vouch for no other.
 package authority
