@@ -19,7 +19,7 @@ import (
 	"code-browser/e2e/harness"
 )
 
-// Project is the one repository, and Account is whom Token belongs to.
+// The one repository, and the account that the token belongs to.
 const (
 	Project = "acme/shop"
 	Account = "reviewer"

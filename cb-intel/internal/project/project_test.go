@@ -76,11 +76,11 @@ func TestBrokenManifestsAreNamed(t *testing.T) {
 		"a/package.json": `{"name":"a",}`, "b/pyproject.toml": "```", "c/Cargo.toml": "[package", "d/go.mod": "module d\r\rgo 1.24",
 		"e/package.json": `{"engines":["node"]}`, "f/package.json": "",
 	}, nil)
-	var got string
+	var got []byte
 	for _, problem := range s.Broken {
-		got += problem[:1]
+		got = append(got, problem[0])
 	}
-	if got != "abcd" || len(s.Projects) != 6 {
+	if string(got) != "abcd" || len(s.Projects) != 6 {
 		t.Error(s.Broken, len(s.Projects))
 	}
 }

@@ -71,8 +71,8 @@ func (m *manager) change(l *lease, edit func()) {
 
 // keepLast drops the first of the items that are over, until no more than n are.
 func keepLast[T any](items []T, n int, over func(T) bool) []T {
-	for i := len(items) - 1; i >= 0; i-- {
-		if over(items[i]) {
+	for i, item := range slices.Backward(items) {
+		if over(item) {
 			if n--; n < 0 {
 				items = slices.Delete(items, i, i+1)
 			}

@@ -57,11 +57,11 @@ func (d *Display) control(b byte) {
 }
 
 func (d *Display) escape(cmd ansi.Cmd) {
-	switch final := string(cmd.Final()); {
-	case cmd.Intermediate() == 0 && strings.Contains("78DEM=>", final):
-		d.pending.WriteString("\x1b" + final)
-	case cmd.Intermediate() == '(' && strings.Contains("B0", final):
-		d.pending.WriteString("\x1b(" + final)
+	switch final := cmd.Final(); {
+	case cmd.Intermediate() == 0 && strings.IndexByte("78DEM=>", final) >= 0:
+		d.pending.Write([]byte{ansi.ESC, final})
+	case cmd.Intermediate() == '(' && (final == 'B' || final == '0'):
+		d.pending.Write([]byte{ansi.ESC, '(', final})
 	}
 }
 
