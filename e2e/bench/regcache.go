@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -24,7 +25,7 @@ import (
 const (
 	layerBytes = 256 << 20
 	pullers    = 20
-	// gigabit is the pace of the repository called paced, in bytes a second.
+	// gigabit is in bytes a second.
 	gigabit = 125_000_000
 )
 
@@ -40,21 +41,27 @@ func (b *bench) regcache() {
 	large, small := b.shelve(s, layerBytes), b.shelve(s, layerBytes/16)
 	rounds, m := min(b.rounds, 7), b.startMirror(s)
 	// A client hashes what it pulls. For a hit that is left out, since it would hide the servers' difference.
-	pull := func(url, repository string, hashed bool) func() float64 {
-		return func() float64 { _, last := b.pullLayer(s, url, repository, large, hashed); return last }
+	pull := func(url string, hashed bool) func() float64 {
+		return func() float64 { _, last := b.pullLayer(s, url, large, hashed); return last }
 	}
-	b.storeLayer(s, m, "fast", large)
-	times := medians(rounds, []func() float64{pull(m.url, "fast", false), pull(s.url, "fast", false)})
+	b.storeLayer(s, m, large)
+	times := medians(rounds, []func() float64{pull(m.url, false), pull(s.url, false)})
 	printRatio("regcache, a hit of 256 MiB", times[0], times[1], "ms", "nginx", 1.2)
 
-	for _, link := range [][2]string{{"paced", "at 1 Gbit/s"}, {"fast", "on bare loopback"}} {
+	far := s
+	far.url = "https://" + b.startGigabitLink(strings.TrimPrefix(s.url, "https://"))
+	farMirror := b.startMirror(far)
+	for _, link := range []struct {
+		name, url string
+		mirror
+	}{{"at 1 Gbit/s", far.url, farMirror}, {"on bare loopback", s.url, m}} {
 		var firsts []float64
 		times = medians(rounds, []func() float64{func() float64 {
-			first, last := b.storeLayer(s, m, link[0], large)
+			first, last := b.storeLayer(s, link.mirror, large)
 			firsts = append(firsts, first)
 			return last
-		}, pull(s.url, link[0], true)})
-		printRatio("regcache, a miss "+link[1], times[0], times[1], "ms", "a direct pull", 1.2)
+		}, pull(link.url, true)})
+		printRatio("regcache, a miss "+link.name, times[0], times[1], "ms", "a direct pull", 1.2)
 		printRatio("regcache, its first byte", median(firsts), times[0], "ms", "its last", 0.1)
 	}
 
@@ -62,7 +69,7 @@ func (b *bench) regcache() {
 	var group sync.WaitGroup
 	errs := make([]error, pullers)
 	for i := range errs {
-		group.Go(func() { _, _, errs[i] = s.pull(m.url, "crowded", small, true) })
+		group.Go(func() { _, _, errs[i] = s.pull(farMirror.url, "crowded", small, true) })
 	}
 	group.Wait()
 	b.check(errors.Join(errs...))
@@ -70,8 +77,8 @@ func (b *bench) regcache() {
 
 	peak := func(digest string) float64 {
 		fresh := b.startMirror(s)
-		b.storeLayer(s, fresh, "fast", digest)
-		b.pullLayer(s, fresh.url, "fast", digest, false)
+		b.storeLayer(s, fresh, digest)
+		b.pullLayer(s, fresh.url, digest, false)
 		return b.peakMemory(fresh.pid)
 	}
 	printRatio("regcache, peak memory for 256 MiB", peak(large), peak(small), "MiB", "for 16 MiB", 1.2)
@@ -98,14 +105,40 @@ http {
 	server {
 		listen %s ssl; ssl_certificate %q; ssl_certificate_key %q;
 		ssl_protocols TLSv1.3; ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;
-		location /v2/fast/blobs/ { alias ./; }
-		location /v2/crowded/blobs/ { alias ./; limit_rate %[4]d; }
-		location /v2/paced/blobs/ { alias ./; limit_rate %[4]d; }
+		location /v2/plain/blobs/ { alias ./; }
+		location /v2/crowded/blobs/ { alias ./; }
 	}
 }
-`, addr, s.certificate, s.key, gigabit))
+`, addr, s.certificate, s.key))
 	b.startProxy(addr, b.home.Command(b.peer("nginx"), "-p", s.dir, "-e", "error.log", "-c", config))
 	return s
+}
+
+// startGigabitLink relays connections to a server, and paces its replies. nginx's own limit would send them in bursts.
+func (b *bench) startGigabitLink(server string) (addr string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	b.check(err)
+	b.Cleanup(func() { listener.Close() })
+	relay := func(near net.Conn) {
+		defer near.Close()
+		far, err := net.Dial("tcp", server)
+		if err != nil {
+			return
+		}
+		go func() { _, _ = io.Copy(far, near); far.Close() }()
+		const piece, slack = 256 << 10, 10 * time.Millisecond
+		for due := time.Now(); err == nil; time.Sleep(time.Until(due)) {
+			_, err = io.CopyN(near, far, piece)
+			// A link that stood idle has saved up no more than the slack, which makes up for late wakings.
+			due = due.Add(max(time.Since(due)-slack, 0) + piece*time.Second/gigabit)
+		}
+	}
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go relay(conn)
+		}
+	}()
+	return listener.Addr().String()
 }
 
 func (b *bench) shelve(s shelf, size int) (digest string) {
@@ -133,17 +166,17 @@ func (b *bench) startMirror(s shelf) mirror {
 }
 
 // storeLayer times a miss, and then waits for it to reach the disk, which would slow the next sample.
-func (b *bench) storeLayer(s shelf, m mirror, repository, digest string) (first, last float64) {
+func (b *bench) storeLayer(s shelf, m mirror, digest string) (first, last float64) {
 	const stored = `"event":"stored"`
 	b.home.Output("cb-regcache", "prune")
 	before := b.countIn(m.log, stored)
-	first, last = b.pullLayer(s, m.url, repository, digest, true)
+	first, last = b.pullLayer(s, m.url, digest, true)
 	harness.Eventually(b, "the layer to be stored", func() bool { return b.countIn(m.log, stored) > before })
 	return first, last
 }
 
-func (b *bench) pullLayer(s shelf, url, repository, digest string, hashed bool) (first, last float64) {
-	first, last, err := s.pull(url, repository, digest, hashed)
+func (b *bench) pullLayer(s shelf, url, digest string, hashed bool) (first, last float64) {
+	first, last, err := s.pull(url, "plain", digest, hashed)
 	b.check(err)
 	return first, last
 }

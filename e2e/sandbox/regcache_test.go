@@ -100,7 +100,8 @@ func TestSandboxesShareTheRegistryCache(t *testing.T) {
 	})
 	blobs := "https://" + registry + "/v2/app/blobs/"
 	blob := fmt.Sprintf("%ssha256:%x", blobs, sha256.Sum256([]byte(layer)))
-	w.home.Output("cb", "config", "set", "sandbox.registries", registry)
+	// The proxy has a credential for the CDN, which a redirect must not get either.
+	w.configure(fmt.Sprintf("registries = [%q]\n[egress.credentials.cdn]\nhost = %q\npaths = ['/']\nenv = 'SECRET'", registry, cdn))
 	w.home.Output("cb", "config", "set", "egress.allow_private", registry)
 	first := w.open()
 
