@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// quote goes before the lines of a conflict in which both sides rewrote the same text.
+	// quote goes before a line of a conflict, so that the line is marked if the resolution keeps it.
 	quote = "| "
-	// maxQuoted is the most lines that either side of such a conflict may have.
+	// maxQuoted is the most lines that either side of a conflict may have for all of them to be quoted.
 	maxQuoted = 12
 )
 
@@ -23,9 +23,30 @@ type Side struct {
 	Hunks []api.Hunk
 }
 
+type line struct {
+	text []byte
+	// written is set if the side wrote the line, and did not have it from the base.
+	written bool
+}
+
+func same(a, b line) bool { return bytes.Equal(a.text, b.text) }
+
+func (s Side) lines() []line {
+	lines := make([]line, 0, bytes.Count(s.Text, []byte("\n"))+1)
+	for text := range bytes.Lines(s.Text) {
+		lines = append(lines, line{text: text})
+	}
+	for _, h := range s.Hunks {
+		for i := range h.NewLines {
+			lines[h.NewStart-1+i].written = true
+		}
+	}
+	return lines
+}
+
 // A walker goes through a side's hunks.
 type walker struct {
-	lines [][]byte
+	lines []line
 	hunks []api.Hunk
 	shift int // how many lines the hunks that it has passed have added
 }
@@ -56,10 +77,10 @@ func (w *walker) absorb(end int) int {
 // A conflict keeps both sides, between markers. The last marker holds seal, which must be something that the author's
 // text cannot hold. Every way to resolve the conflict then differs from the result, taking one side included.
 func Texts(reviewed, upstream Side, seal string) (merged []byte, conflicted bool) {
-	ours := walker{lines: slices.Collect(bytes.Lines(reviewed.Text)), hunks: reviewed.Hunks}
-	theirs := walker{lines: slices.Collect(bytes.Lines(upstream.Text)), hunks: upstream.Hunks}
+	ours := walker{lines: reviewed.lines(), hunks: reviewed.Hunks}
+	theirs := walker{lines: upstream.lines(), hunks: upstream.Hunks}
 	out := output{text: make([]byte, 0, max(len(reviewed.Text), len(upstream.Text))), ending: "\n"}
-	if len(ours.lines) > 0 && bytes.HasSuffix(ours.lines[0], []byte("\r\n")) {
+	if len(ours.lines) > 0 && bytes.HasSuffix(ours.lines[0].text, []byte("\r\n")) {
 		out.ending = "\r\n"
 	}
 	done := 0
@@ -80,7 +101,7 @@ func Texts(reviewed, upstream Side, seal string) (merged []byte, conflicted bool
 		switch done = end; {
 		case len(ours.hunks) == len(oursWas.hunks):
 			out.add(others)
-		case len(theirs.hunks) == len(theirsWas.hunks), slices.EqualFunc(mine, others, bytes.Equal):
+		case len(theirs.hunks) == len(theirsWas.hunks), slices.EqualFunc(mine, others, same):
 			out.add(mine)
 		default:
 			out.conflict(mine, others, end > start, seal)
@@ -96,37 +117,37 @@ type output struct {
 	ending string
 }
 
-func (o *output) add(lines [][]byte) {
-	for _, line := range lines {
-		o.text = append(o.text, line...)
+func (o *output) add(lines []line) {
+	for _, l := range lines {
+		o.text = append(o.text, l.text...)
 	}
 }
 
-// conflict quotes both sides if they rewrote a few lines of the base, so that each line of the resolution is marked.
-// Otherwise that would mark much that has been read, and the markers and what was thrown away say enough.
-func (o *output) conflict(mine, others [][]byte, rewritten bool, seal string) {
-	common := func(line func(lines [][]byte, n int) []byte) (n int) {
-		for n < min(len(mine), len(others)) && bytes.Equal(line(mine, n), line(others, n)) {
+// conflict quotes both sides, so that each line of the resolution is marked. In a long one that would mark much that
+// has been read, so only the base's lines are quoted: the other side removed those, and to keep one is an edit.
+func (o *output) conflict(mine, others []line, rewritten bool, seal string) {
+	common := func(nth func(lines []line, n int) line) (n int) {
+		for n < min(len(mine), len(others)) && same(nth(mine, n), nth(others, n)) {
 			n++
 		}
 		return n
 	}
-	head := common(func(lines [][]byte, n int) []byte { return lines[n] })
+	head := common(func(lines []line, n int) line { return lines[n] })
 	o.add(mine[:head])
 	mine, others = mine[head:], others[head:]
 	// Two additions that end alike, as functions do, each keep their end.
 	tail := 0
 	if rewritten {
-		tail = common(func(lines [][]byte, n int) []byte { return lines[len(lines)-1-n] })
+		tail = common(func(lines []line, n int) line { return lines[len(lines)-1-n] })
 	}
-	quoted := rewritten && max(len(mine), len(others))-tail <= maxQuoted
-	for i, side := range [][][]byte{mine, others} {
+	short := max(len(mine), len(others))-tail <= maxQuoted
+	for i, side := range [][]line{mine, others} {
 		o.marker([]string{api.ConflictMarker, "======= upstream"}[i])
-		for _, line := range side[:len(side)-tail] {
-			if quoted {
+		for _, l := range side[:len(side)-tail] {
+			if short || !l.written {
 				o.text = append(o.text, quote...)
 			}
-			o.text = append(o.text, line...)
+			o.text = append(o.text, l.text...)
 		}
 	}
 	o.marker(">>>>>>> resolved in " + seal)

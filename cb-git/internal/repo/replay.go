@@ -150,11 +150,12 @@ func pick[T comparable](base, reviewed, upstream T) (value T, agreed bool) {
 }
 
 // conflict settles a file that has no lines to mark on whichever side the head does not have, so that it is shown.
+// A file that upstream removed and the head still has is shown whole, even if the author has edited it too.
 func (p *replay) conflict(ctx context.Context, file threeWay) error {
 	resolved, err := p.versionAt(ctx, p.at.head, file.path)
 	if p.edits[file.path] = file.reviewed; file.reviewed == file.upstream {
 		return err
-	} else if resolved == file.reviewed {
+	} else if resolved == file.reviewed || resolved.mode != "" && file.upstream.mode == "" {
 		p.edits[file.path] = file.upstream
 	}
 	p.Conflicts = append(p.Conflicts, file.path)

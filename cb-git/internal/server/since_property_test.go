@@ -225,8 +225,7 @@ func TestSinceShowsEveryAuthorEditAndNoCleanUpstreamEdit(t *testing.T) {
 				expected := seen[line] != nil && upstream[line] != nil || was[line] == nil && (seen[line] != nil || upstream[line] != nil)
 				switch present := now[line] != nil; {
 				case present && !expected:
-					// A line that one side removed and the resolution kept may stand beside the markers of its conflict.
-					if tally.authored++; !added[line] && (!contested[line] || was[line] == nil) {
+					if tally.authored++; !added[line] {
 						t.Errorf("the author's %q is hidden", line)
 					}
 				case expected && !present:

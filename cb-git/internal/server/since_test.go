@@ -34,7 +34,7 @@ func (s *service) revisits(p api.SinceParams) (words []string) {
 
 func TestSince(t *testing.T) {
 	type edits = []gittest.Edit
-	text := gittest.Numbered("line", 20)
+	text, long := gittest.Numbered("line", 20), gittest.Numbered("long", 13)
 	with := func(path string, pairs ...string) gittest.Edit {
 		return gittest.File(path, strings.NewReplacer(pairs...).Replace(text))
 	}
@@ -60,7 +60,14 @@ func TestSince(t *testing.T) {
 		},
 		"two additions kept": {
 			edits{file("a", text+"mine\n")}, edits{file("a", text+"theirs\n")}, edits{file("a", text+"mine\ntheirs\n")},
-			[]string{"modified a [{21 1 20 0} {23 1 21 0} {25 1 22 0}] conflict"},
+			[]string{"modified a [{21 5 21 2}] conflict"},
+		},
+		"a long conflict, with a line kept that upstream removed": {
+			edits{with("a", "line 2\n", "line 2\n"+long)}, edits{with("a", "line 3\n", "")}, edits{with("a", "line 2\n", "line 2\n"+long)},
+			[]string{"modified a [{3 1 2 0} {17 3 16 1}] conflict"},
+		},
+		"kept over a deletion, and edited": {
+			edits{with("a", mine...)}, edits{remove("a")}, edits{with("a", both...)}, []string{"added a [{0 0 1 20}] conflict"},
 		},
 		"renamed upstream":                      {edits{with("a", mine...)}, edits{remove("a"), with("z/b", theirs...)}, edits{with("z/b", both...)}, nil},
 		"renamed by the author":                 {edits{remove("a"), with("b", mine...)}, edits{with("a", theirs...)}, edits{remove("a"), with("b", both...)}, nil},
