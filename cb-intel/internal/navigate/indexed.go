@@ -22,7 +22,9 @@ func (q *query) name() (survey.Name, bool) {
 		return survey.Name{}, false
 	}
 	atlas := q.atlas()
-	q.note(atlas.Notice)
+	if q.note(atlas.Notice); q.Only == api.SourceSCIP && !atlas.Covers(string(q.Path)) {
+		q.note("no index covers " + q.Path.Quoted() + "; cb-intel index makes one")
+	}
 	return atlas.At(string(q.Path), q.content, q.Line, q.Column)
 }
 

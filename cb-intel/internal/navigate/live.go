@@ -79,10 +79,14 @@ func (q *query) liveReferences(ctx context.Context) ([]api.Location, error) {
 }
 
 func (q *query) liveDefinitions(ctx context.Context) ([]api.Location, error) {
+	importer := q.project() // a sandbox that restarts meanwhile forgets it
+	if importer == nil {
+		return nil, nil
+	}
 	inside, outside := q.split(ask(ctx, q, (*lsp.Client).Definition))
 	found, err := q.locate(ctx, api.SourceLSP, inside)
 	for _, at := range outside[:min(len(outside), maxInDependencies)] {
-		q.site().Admit(at.Path, q.project())
+		q.site().Admit(at.Path, importer)
 		if content, err := q.read(ctx, at.Path); err != nil {
 			q.note(err.Error())
 		} else if at.Line <= content.Len() {
@@ -96,10 +100,13 @@ func (q *query) liveDefinitions(ctx context.Context) ([]api.Location, error) {
 
 func (s *Service) attend(ctx context.Context, p api.PositionParams) (wire.None, error) {
 	q, err := s.begin(ctx, p)
-	if err == nil && q.project() != nil {
-		q.site().Attend(q.commit, q.project(), q.document())
+	if err != nil {
+		return wire.None{}, err
 	}
-	return wire.None{}, err
+	if owner := q.project(); owner != nil {
+		q.site().Attend(q.commit, owner, q.document())
+	}
+	return wire.None{}, nil
 }
 
 // labels say which part of a dependency's path names its package, and what to put before that. The first match counts.

@@ -62,6 +62,9 @@ func (c *Commit) Atlas(ecosystem api.Ecosystem) *Atlas {
 // Empty reports whether no project has an index.
 func (a *Atlas) Empty() bool { return len(a.volumes) == 0 }
 
+// Covers reports whether some index has a file.
+func (a *Atlas) Covers(file string) bool { return a.covering(file) != nil }
+
 // covering returns the index that speaks for a file, or nil: its own project's if that has it.
 func (a *Atlas) covering(file string) (found *volume) {
 	for _, v := range a.volumes {
