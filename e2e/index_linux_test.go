@@ -127,6 +127,7 @@ func TestBadIndexesGiveANoticeAndSpareTheOthers(t *testing.T) {
 	}
 	wantText(t, intel("log", "HEAD", "go:crash").Stdout, "out of ideas")
 	wantText(t, intel("def", "HEAD", "cut/a.go:5:12").Stdout, `"line":3,"column":6,"source":"search"`)
+	wantText(t, intel("def", "HEAD", "cut/a.go:5:12", "--source", "scip").Stderr, "no index covers cut/a.go")
 	wantText(t, intel("def", "HEAD", "sound/a.go:5:12").Stdout, `"line":3,"column":6,"source":"scip"`)
 
 	home.Output("cb", "stop")
@@ -218,6 +219,27 @@ func TestAWindowIndexesItsChange(t *testing.T) {
 
 	w.ClickOn("Index on opening").WaitMatch(`Index on opening +off`).ClickOn("any version").Type("1.99").Keys("enter").WaitFor("1.99 from settings")
 	wantText(t, contentOf(filepath.Join(home.Dir, "config.toml")), `"go:bad" = "1.99"`)
+}
+
+// openByHand opens a change to one Go module, whose sandbox does not start unasked.
+func openByHand(t *testing.T) *harness.Terminal {
+	home, repo := withStandIns(t), harness.NewRepo(t)
+	home.Output("cb", "config", "set", "sandbox.auto_start", "false")
+	goModule(repo, "p", "cat index", answering).Replace("p/a.go", "n int", "").Commit("Start").Branch("work").Write("p/a.go", sampleGo).Commit("Take n")
+	return openWide(home, repo).WaitFor("func A(n int)")
+}
+
+func TestASandboxStartedByHandIsIndexed(t *testing.T) {
+	t.Parallel()
+	w := openByHand(t).Keys("g", "x").WaitFor("go:p", "no index")
+	w.Keys(":").Type("start-sandbox").Keys("enter").WaitMatch(`✓ go:p +1 file`)
+}
+
+func TestIndexingWaitsForTheRunThatStartedTheSandbox(t *testing.T) {
+	t.Parallel()
+	w := runIn(openByHand(t), "printf 'so %s' far; tail -f /dev/null").WaitFor("│ so far")
+	w.Keys("g", "x").WaitFor("go:p", "no index")
+	w.Keys(":").Type("stop-run").Keys("enter").WaitMatch(`✓ go:p +1 file`)
 }
 
 func TestOfflineTheCardSaysWhyAndSearchAnswers(t *testing.T) {

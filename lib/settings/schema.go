@@ -191,7 +191,7 @@ var schema = []Key{
 
 	Key{
 		Name: "index.auto", Default: "true", Scopes: userOnly,
-		Help: "Index what a window opens, when a sandbox may start unasked",
+		Help: "Index what a window opens, once its sandbox has started",
 	}.boolean(func(v *Values) *bool { return &v.Index.Auto }),
 
 	Key{

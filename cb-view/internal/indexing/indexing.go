@@ -50,16 +50,17 @@ func New(run *effect.Runner, space *workspace.Workspace, prefs *prefs.Prefs, box
 	return &Desk{run: run, space: space, prefs: prefs, boxes: boxes}
 }
 
-// Update follows the workspace and its sandbox. A sandbox that started unasked is indexed unasked, if the user allows.
+// Update follows the workspace and its sandbox. However the sandbox started, indexing begins if the user allows, but
+// not during a run, whose tree it would write into.
 func (d *Desk) Update() {
 	if head := d.space.Head(); head != d.head {
 		d.run.Cancel(within)
 		d.target = target{head: head}
 	}
-	_, ready := d.boxes.Ready()
-	if ready && !d.begun && d.prefs.Index.Auto && d.boxes.Unasked() {
+	if !d.begun && d.prefs.Index.Auto && d.boxes.Free() {
 		d.index(api.IndexParams{Automatic: true})
 	}
+	_, ready := d.boxes.Ready()
 	if d.space.Lease = ""; ready && d.begun {
 		d.space.Lease = d.boxes.Token()
 		d.attend()

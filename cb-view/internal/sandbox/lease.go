@@ -45,10 +45,9 @@ type Keeper struct {
 
 // A target is everything that is forgotten when another commit comes on the screen.
 type target struct {
-	repo    api.Path
-	commit  string
-	tried   bool // to start it unasked
-	unasked bool // and that worked
+	repo   api.Path
+	commit string
+	tried  bool // to start it unasked
 	// questions stand in the way of that, and trouble is why the last start failed.
 	questions []api.SandboxQuestion
 	trouble   error
@@ -68,8 +67,12 @@ func (k *Keeper) Update() {
 	}
 }
 
-// Unasked reports whether the sandbox of the commit on the screen was started without the user asking for it.
-func (k *Keeper) Unasked() bool { return k.unasked }
+// Free reports whether the sandbox of the commit on the screen is ready, and done with whatever it was started for.
+func (k *Keeper) Free() bool {
+	_, ready := k.Ready()
+	return ready && !k.run.Running(openJob) &&
+		!slices.ContainsFunc(k.runs, func(r *runs.Run) bool { return r.Active() && r.Repo == k.repo && r.Commit == k.commit })
+}
 
 // Token returns the lease's token, or "" while none is held.
 func (k *Keeper) Token() string { return k.lease.Token }

@@ -45,7 +45,7 @@ func (k *Keeper) startUnasked() {
 	}
 	k.inquire(k.quiet, questionsJob, true, func(params api.VMOpenParams, questions []api.SandboxQuestion, err error) {
 		if k.questions, k.trouble = questions, err; err == nil && len(questions) == 0 {
-			k.open(k.quiet, openJob, params, func(_ api.Sandbox, err error) { k.unasked = err == nil })
+			k.open(k.quiet, openJob, params, func(api.Sandbox, error) {})
 		}
 	})
 }
