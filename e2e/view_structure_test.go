@@ -57,3 +57,12 @@ func TestAThreadOnASymbolFollowsItToAnotherFile(t *testing.T) {
 	w.WaitFor("2 threads moved, 1 thread outdated").Keys("M").WaitFor("The draft is here").Keys("G", ")")
 	w.WaitFor("tax.py › tidy", "Who calls this?").WaitMatch(`6 \+     return \[a, b\].*\n.*\n.*A tuple would do`)
 }
+
+func TestTheMouseLooksUpAName(t *testing.T) {
+	t.Parallel()
+	repo := harness.NewRepo(t).Write("a.go", "package p\n\nfunc Price() {}\n\nfunc b() { Price(); b() }\n").Commit("Start")
+	w := openWide(harness.NewHome(t), repo).WaitFor("Price(); b()")
+	x, y, _ := w.Screen().Find("Price(); b()")
+	w.CtrlClick(x+1, y).WaitFor("Price (search)", " 3:6")
+	w.RightClick(x+1, y).WaitFor("The name at the cursor", " 5:13").ClickOn("References").WaitMatch(`Price \(search\) +\d/2`)
+}

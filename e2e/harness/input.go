@@ -83,14 +83,14 @@ func (t *Terminal) Paste(text string) *Terminal {
 // The buttons of an SGR mouse report, and its last letters.
 const (
 	leftButton, leftDrag, wheelUp, wheelDown = 0, 32, 64, 65
+	rightButton, ctrlLeftButton              = 2, 16
 	press, release                           = 'M', 'm'
 )
 
 func (t *Terminal) mouse(button, x, y int, action rune) *Terminal {
 	t.t.Helper()
-	if !t.mode(ansi.ModeMouseExtSgr) {
-		t.t.Fatalf("the program has not asked for the mouse\n%s", t.Screen().framed())
-	}
+	// The first screen is drawn before that.
+	Eventually(t.t, "the program to ask for the mouse", func() bool { return t.mode(ansi.ModeMouseExtSgr) })
 	return t.Type(fmt.Sprintf("\x1b[<%d;%d;%d%c", button, x+1, y+1, action))
 }
 
@@ -98,6 +98,18 @@ func (t *Terminal) mouse(button, x, y int, action rune) *Terminal {
 func (t *Terminal) Click(x, y int) *Terminal {
 	t.t.Helper()
 	return t.mouse(leftButton, x, y, press).mouse(leftButton, x, y, release)
+}
+
+// RightClick is Click with the right button.
+func (t *Terminal) RightClick(x, y int) *Terminal {
+	t.t.Helper()
+	return t.mouse(rightButton, x, y, press).mouse(rightButton, x, y, release)
+}
+
+// CtrlClick is Click with ctrl held.
+func (t *Terminal) CtrlClick(x, y int) *Terminal {
+	t.t.Helper()
+	return t.mouse(ctrlLeftButton, x, y, press).mouse(ctrlLeftButton, x, y, release)
 }
 
 // ClickOn waits for a text, and clicks on its first cell.

@@ -31,10 +31,12 @@ type Paste string
 type Mouse struct {
 	Action Action
 	X, Y   int
+	// Modified is set if ctrl or alt was held.
+	Modified bool
 }
 
 // From returns m as seen from a corner at x and y.
-func (m Mouse) From(x, y int) Mouse { return Mouse{m.Action, m.X - x, m.Y - y} }
+func (m Mouse) From(x, y int) Mouse { return Mouse{m.Action, m.X - x, m.Y - y, m.Modified} }
 
 // Scroll returns how many rows the wheel turned down.
 func (m Mouse) Scroll() int {
@@ -55,6 +57,7 @@ type Action int
 const (
 	Click Action = iota
 	MiddleClick
+	RightClick
 	Drag
 	WheelUp
 	WheelDown

@@ -18,8 +18,12 @@ type SetVersion struct{ Project, Version string }
 // Describe shows a name's signature and documentation beside the cursor.
 type Describe struct{ Title, Text string }
 
+// OfferLookups opens a menu of what can be asked about the name at the cursor.
+type OfferLookups struct{}
+
 func (Index) intent()         {}
 func (ShowIndexLog) intent()  {}
 func (ChooseVersion) intent() {}
 func (SetVersion) intent()    {}
 func (Describe) intent()      {}
+func (OfferLookups) intent()  {}

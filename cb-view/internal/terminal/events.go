@@ -77,7 +77,7 @@ func keyName(event *tcell.EventKey) input.Key {
 func (t *translator) mouse(event *tcell.EventMouse) input.Event {
 	x, y := event.Position()
 	buttons, before := event.Buttons(), t.held
-	t.held = buttons & (tcell.ButtonPrimary | tcell.ButtonMiddle)
+	t.held = buttons & (tcell.ButtonPrimary | tcell.ButtonMiddle | tcell.ButtonSecondary)
 	sideways := event.Modifiers()&tcell.ModShift != 0
 	var action input.Action
 	switch {
@@ -95,8 +95,10 @@ func (t *translator) mouse(event *tcell.EventMouse) input.Event {
 		action = input.Click
 	case buttons&^before&tcell.ButtonMiddle != 0:
 		action = input.MiddleClick
+	case buttons&^before&tcell.ButtonSecondary != 0:
+		action = input.RightClick
 	default:
 		return nil
 	}
-	return input.Mouse{Action: action, X: x, Y: y}
+	return input.Mouse{Action: action, X: x, Y: y, Modified: event.Modifiers()&(tcell.ModCtrl|tcell.ModAlt) != 0}
 }

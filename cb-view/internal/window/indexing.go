@@ -2,10 +2,12 @@ package window
 
 import (
 	"slices"
+	"strings"
 
 	"code-browser/cb-view/internal/indexing"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
+	"code-browser/cb-view/internal/pane/picker"
 	"code-browser/cb-view/internal/pane/prose"
 	"code-browser/cb-view/internal/source"
 	"code-browser/lib/command"
@@ -41,6 +43,8 @@ func (w *Window) fulfilIndexing(asked intent.Intent) {
 		if w.dialog == nil {
 			w.dialog = prose.NewHover(asked.Title, asked.Text)
 		}
+	case intent.OfferLookups:
+		w.focus, w.dialog = onCode, w.lookupMenu()
 	case intent.Index:
 		w.indexing.Start(string(asked))
 	case intent.ShowIndexLog:
@@ -50,6 +54,19 @@ func (w *Window) fulfilIndexing(asked intent.Intent) {
 	case intent.SetVersion:
 		w.indexing.SetVersion(asked)
 	}
+}
+
+func (w *Window) lookupMenu() *picker.Picker {
+	item := func(label string, id command.ID) picker.Item {
+		return picker.Item{Label: label, Aside: w.space.Keys.Key(id), Choose: func(bool) intent.Intent { return intent.Dismiss{Then: intent.Run(id)} }}
+	}
+	p := &picker.Picker{Title: "The name at the cursor", Keys: [][2]string{{"enter", "choose"}, {"esc", "close"}}}
+	p.OnQuery = func(query string) {
+		items := []picker.Item{item("Definition", command.Definition), item("References", command.References), item("Documentation", command.Hover)}
+		p.SetItems(slices.DeleteFunc(items, func(i picker.Item) bool { return !strings.Contains(strings.ToLower(i.Label), strings.ToLower(query)) }))
+	}
+	p.SetQuery("")
+	return p
 }
 
 // hover returns the dialog if it is one, and otherwise nil.

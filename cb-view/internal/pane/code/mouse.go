@@ -4,6 +4,7 @@ import (
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
+	"code-browser/lib/command"
 )
 
 // sidewaysStep is how many cells one turn of the wheel scrolls.
@@ -17,6 +18,8 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 	p.settle()
 	if m.Action == input.Click && m.Y < p.titleHeight {
 		return p.clickTitle(m.X)
+	} else if m.Action == input.RightClick && m.Y < p.titleHeight {
+		return nil
 	}
 	m = m.From(0, p.titleHeight)
 	switch m.Action {
@@ -31,6 +34,12 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 	case input.Click:
 		if p.click(m); p.Link() != "" && !p.onBar && p.pointsAtCursor(m) {
 			return p.follows()
+		} else if m.Modified && p.pointsAtCode(m) {
+			return intent.Run(command.Definition)
+		}
+	case input.RightClick:
+		if p.click(m); p.pointsAtCode(m) {
+			return intent.OfferLookups{}
 		}
 	case input.Drag:
 		p.drag(m)
@@ -61,6 +70,12 @@ func (p *Pane) pointsAtCursor(m input.Mouse) bool {
 	column := p.column(p.cursorLine().side)
 	cell := m.X - column.x - column.gutter + p.left
 	return cell == p.cursor.cell || cell == p.cursor.cell+1
+}
+
+// pointsAtCode is false for a click on the bar, in the gutter or on a card.
+func (p *Pane) pointsAtCode(m input.Mouse) bool {
+	column := p.column(p.cursorLine().side)
+	return !p.onBar && p.Stop() == "" && m.X >= column.x+column.gutter
 }
 
 func (p *Pane) drag(m input.Mouse) {
