@@ -145,10 +145,7 @@ func (p *flowParser) vertex() *node {
 	}
 	p.rest = p.rest[len(id):]
 	n := p.node(id, square, p.group)
-	// A node belongs to the first subgraph to end, of those that name it.
-	if n != p.group && p.group.under(n.parent) != nil && p.group.under(n) == nil {
-		n.parent = p.group
-	}
+	p.group.adopt(n)
 	for _, b := range brackets {
 		inside, ok := strings.CutPrefix(p.rest, b.open)
 		quoted := 0

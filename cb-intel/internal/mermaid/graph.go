@@ -75,6 +75,13 @@ func (n *node) under(group *node) *node {
 	return n
 }
 
+// adopt takes in a node that is named inside a group. It belongs to the first to end, of the groups that name it.
+func (n *node) adopt(member *node) {
+	if member != n && n.under(member.parent) != nil && n.under(member) == nil {
+		member.parent = n
+	}
+}
+
 func (g *graph) check() error {
 	if len(g.nodes) == 0 || len(g.nodes) > maxNodes || len(g.edges) > maxEdges {
 		return fmt.Errorf("a drawing has from 1 to %d nodes, and at most %d edges", maxNodes, maxEdges)

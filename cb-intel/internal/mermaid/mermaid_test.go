@@ -59,6 +59,17 @@ func TestDraw(t *testing.T) {
 	}
 }
 
+func TestAStateThatIsNamedEarlyIsStillInItsGroup(t *testing.T) {
+	drawings, err := Draw("stateDiagram-v2\nOff --> Idle\nstate On {\nIdle --> Busy\n}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	drawn := strings.Join(linesOf(drawings[0]), "\n")
+	if frame := strings.Index(drawn, "On"); frame < 0 || frame > strings.Index(drawn, "Idle") {
+		t.Errorf("Idle is outside On:\n%s", drawn)
+	}
+}
+
 func TestWhatIsNotUnderstoodIsRefused(t *testing.T) {
 	for _, source := range []string{
 		"", "pie\n\"a\": 1", "graph XY\na-->b", "graph TD\na-->", "graph TD\na@{shape: doc}", "graph TD\nsubgraph s\na", "graph TD\nend",

@@ -41,7 +41,9 @@ func states(lines []string) ([]form, error) {
 // state returns the state with an id. Each group has a start and an end of its own.
 func (p *stateParser) state(id, terminal string) *node {
 	if id != "[*]" {
-		return p.node(id, round, p.group)
+		n := p.node(id, round, p.group)
+		p.group.adopt(n)
+		return n
 	}
 	n := p.node(fmt.Sprintf("%s %p", terminal, p.group), bare, p.group)
 	n.label = terminal

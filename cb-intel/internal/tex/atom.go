@@ -28,6 +28,8 @@ type atom struct {
 	class class
 	// compound says that it needs brackets to be read as one thing.
 	compound bool
+	// applied says that it is a letter before brackets, which may be a product.
+	applied bool
 	// letter says that it is one letter with any scripts.
 	letter bool
 	// trailing says that it ends in a script or a root with no bracket to show where that ends.
@@ -70,12 +72,14 @@ func spaced(atoms []atom, s style) atom {
 		if i > 0 && apart(atoms[i-1], *a, s) {
 			boxes = append(boxes, text(" "))
 		}
-		touches := i > 0 && (atoms[i-1].class == ordinary && atoms[i-1].width > 0 || atoms[i-1].class == closing || atoms[i-1].rows[0] == "÷") ||
-			i+1 < len(atoms) && (atoms[i+1].class.isOperand() || atoms[i+1].class == opening)
+		touches := i > 0 && (atoms[i-1].class == ordinary && atoms[i-1].width > 0 || atoms[i-1].class == closing ||
+			atoms[i-1].class == function || atoms[i-1].class == quotient || atoms[i-1].rows[0] == "÷") ||
+			i+1 < len(atoms) && (atoms[i+1].class.isOperand() || atoms[i+1].class == opening || atoms[i+1].rows[0] == "!")
 		boxes = append(boxes, a.enclosedIf(a.class == quotient && touches))
 	}
 	joined := atom{box: beside(boxes...)}
 	joined.compound = !joined.isNumber() && !inBrackets(atoms)
+	joined.applied = len(atoms) > 0 && atoms[0].letter && inBrackets(atoms)
 	return joined
 }
 
@@ -123,7 +127,7 @@ func fraction(above, below atom, s style) atom {
 		bar := rule("─", max(above.width, below.width))
 		return atom{box: stack(len(above.rows), above.box, bar, below.box), compound: true}
 	}
-	flat := beside(above.enclosedIf(above.compound), text("/"), below.enclosedIf(below.compound))
+	flat := beside(above.enclosedIf(above.compound), text("/"), below.enclosedIf(below.compound || below.applied))
 	if single, ok := vulgar[flat.rows[0]]; ok && !s.tight {
 		return word(single, ordinary)
 	}

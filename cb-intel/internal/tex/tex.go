@@ -254,7 +254,9 @@ func (p *parser) command(name string, s style) atom {
 	case `\sqrt`:
 		return p.root(s)
 	case `\text`, `\textrm`, `\textit`, `\textbf`, `\texttt`, `\textsf`, `\textnormal`, `\mbox`, `\hbox`:
-		return word(p.prose(), ordinary)
+		words := word(p.prose(), ordinary)
+		words.compound = strings.ContainsAny(strings.TrimSpace(words.rows[0]), " +-*/×·")
+		return words
 	case `\operatorname`, `\mathop`:
 		class := function
 		if p.accept("*") || name == `\mathop` {

@@ -21,6 +21,12 @@ func TestInline(t *testing.T) {
 		`\sum_{i=1}^n \mathbb{R}`:      "∑ᵢ₌₁ⁿ ℝ",
 		`a \not= b \text{ if } f'`:     "a ≠ b if f′",
 
+		`\frac{1}{n(n+1)}`:                 "1/(n(n + 1))",
+		`\frac{\text{TP}}{\text{TP + FP}}`: "TP/(TP + FP)",
+		`\log\frac{p}{q}`:                  "log (p/q)",
+		`\frac{a}{b}\frac{c}{d}`:           "(a/b)(c/d)",
+		`\frac{n}{k}!`:                     "(n/k)!",
+
 		`\begin{pmatrix}a&b\\c&d\end{pmatrix}`: "(a, b; c, d)",
 	} {
 		if got, err := Inline(source); got != want {
