@@ -34,16 +34,19 @@ func (b *Block) code(c *codec.Codec) {
 	b.Text.code(c)
 	switch c.Require(b.Kind >= 0 && b.Kind < kinds); b.Kind {
 	case Paragraph, Heading:
-		codec.Slice(c, &b.Images, func(image *Image, c *codec.Codec) {
-			codec.String(c, &image.Target)
-			codec.Int(c, &image.Width)
-		})
+		codec.Slice(c, &b.Images, (*Image).code)
 	case Header, Row:
+		codec.Slice(c, &b.Images, (*Image).code)
 		codec.Slice(c, &b.Cells, (*Text).code)
 	case Formula, Diagram:
 		codec.String(c, &b.Note)
 		codec.Slice(c, &b.Drawings, func(d *Drawing, c *codec.Codec) { codec.Slice(c, (*[]Text)(d), (*Text).code) })
 	}
+}
+
+func (i *Image) code(c *codec.Codec) {
+	codec.String(c, &i.Target)
+	codec.Int(c, &i.Width)
 }
 
 func (t *Text) code(c *codec.Codec) {

@@ -70,7 +70,7 @@ type Block struct {
 	Spaced bool
 	Text   Text
 	Cells  []Text
-	// Images are those that the text names.
+	// Images are those that the text or the cells name.
 	Images []Image
 	// Drawings are the forms of a formula or a diagram, the widest and best first. With none, Note says why.
 	Drawings []Drawing

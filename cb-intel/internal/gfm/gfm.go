@@ -222,7 +222,12 @@ func (c *converter) contain(n ast.Node, container markup.Container, loose bool) 
 	outside, before := c.within, len(c.Blocks)
 	c.enter(container)
 	if c.children(n, loose); len(c.Blocks) == before {
-		c.addLine(markup.Paragraph, c.lineAt(n.Pos()), nil)
+		// A link's definition makes no block, and yet may be on the line that this one claims.
+		line := c.lineAt(n.Pos())
+		if _, definition, ok := bytes.Cut(c.line(line), []byte("[")); ok {
+			c.inline.write("["+string(definition), markup.Hidden)
+		}
+		c.finish(markup.Block{Line: line})
 	}
 	c.within = outside
 }
@@ -301,7 +306,8 @@ func (c *converter) table(n *east.Table) {
 			for _, id := range c.inline.ids {
 				c.Anchors = append(c.Anchors, markup.Anchor{ID: id, Line: b.Line})
 			}
-			content, _ := c.inline.take()
+			content, images := c.inline.take()
+			b.Images = append(b.Images, images...)
 			switch n.Alignments[len(b.Cells)] {
 			case east.AlignCenter:
 				content.Align = markup.Centre

@@ -52,6 +52,11 @@ func TestParse(t *testing.T) {
 		`\&amp; &amp; &#65; &nope; a&nbsp;b :tada: 1:2`: "1-1 p &amp; & A &nope; a b 🎉 1:2",
 		"www.example.test a@example.test":               "1-1 p www.example.test→http://www.example.test; a@example.test→mailto:a@example.test;",
 
+		"- [//]: # (psst)":             "1-1 • p h{[//]: # (psst)}",
+		"> [a]: /psst":                 "1-1 > p h{[a]: /psst}",
+		"![a <embed src=psst>](b.png)": "1-1 source ![a <embed src=psst>](b.png)",
+		"|a|b|\n|-|-|\n|1| |psst|":     "1-2 header a b\n3-3 row 1 h{|psst|}",
+
 		"$x^2$ costs $5 or $6, in $HOME/$USER; $\\nope$": "1-1 p m{x²} costs $5 or $6, in $HOME/$USER; c{$\\nope$}",
 		"$$\na\n- b\n$$\nafter":                          "1-4 formula a\n- b\n5-5 p after",
 		`$x\label{psst}$`:                                `1-1 p m{x}h{ ($x\label{psst}$)}`,

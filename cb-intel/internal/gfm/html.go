@@ -335,7 +335,8 @@ func (p *page) tableTag(t token) bool {
 // endCell gives the last cell all that has been written since it began.
 func (p *page) endCell() {
 	if last := len(p.row.Cells) - 1; last >= 0 {
-		p.row.Cells[last], _ = p.inline.take()
+		cell, images := p.inline.take()
+		p.row.Cells[last], p.row.Images = cell, append(p.row.Images, images...)
 	}
 }
 

@@ -163,6 +163,7 @@ func (c *converter) image(n *ast.Image) {
 	outer := c.inline
 	c.inline = writer{}
 	c.inlines(n)
+	outer.foreign = outer.foreign || c.inline.foreign
 	alt, _ := c.inline.take()
 	c.inline = outer
 	c.inline.image(markup.Image{Target: unescape(n.Destination)}, alt.Text)

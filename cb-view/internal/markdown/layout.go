@@ -81,6 +81,8 @@ var alertRoles = [...]Role{
 // margins holds what a block's containers put before its lines.
 type margins struct {
 	first, rest, above Line
+	// spilt is the markers that there was no room for, such as a footnote's long label.
+	spilt Line
 	// role is that of its text.
 	role  Role
 	width int // what is left
@@ -110,6 +112,9 @@ func (s *setter) margins(e *entry) (m margins) {
 		slices.Reverse(line)
 	}
 	for m.width = s.width - m.rest.width(); m.width < s.width/2; m.width = s.width - m.rest.width() {
+		if m.first[0] != m.rest[0] {
+			m.spilt = append(m.spilt, m.first[0])
+		}
 		m.first, m.rest, m.above = m.first[1:], m.rest[1:], nil
 	}
 	return m
@@ -135,6 +140,7 @@ func (s *setter) set(entries []entry) (rows []Row, above Line, spaced bool) {
 		if rule, divided := s.tableRow(entries, m.width); divided && !spaced {
 			above, spaced = s.join(m.rest, rule), true
 		}
+		s.pictures(e, m.width)
 	case b.Kind == markup.Source:
 		s.add(flow(runsOf(b.Text, Run{Role: Muted}, true, e.editedIn(0)), m.width)...)
 	case b.Kind == markup.Formula || b.Kind == markup.Diagram:
@@ -145,6 +151,11 @@ func (s *setter) set(entries []entry) (rows []Row, above Line, spaced bool) {
 	for i := range s.rows {
 		if row := &s.rows[i]; len(m.first) > 0 {
 			row.Line, m.first = s.join(m.first, row.Line), m.rest
+		}
+	}
+	if len(m.spilt) > 0 && len(s.rows) > 0 {
+		for i, line := range flow(m.spilt, s.width) {
+			s.rows = slices.Insert(s.rows, i, Row{Line: line})
 		}
 	}
 	for side, b := range e.blocks {

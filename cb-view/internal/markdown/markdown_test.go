@@ -114,10 +114,27 @@ func TestAnyChangeMakesASoundPage(t *testing.T) {
 	})
 }
 
+func TestAMarkerTooWideForTheMarginGetsARow(t *testing.T) {
+	const label = "[a footnote with a very long label]"
+	var s side
+	s.add(markup.Block{Within: 1, Text: markup.Plain("Why.", 0)})
+	s.Containers = []markup.Container{{Shape: markup.Item, Marker: label}}
+	content := doc.Decode([]byte(s.source))
+	file, err := doc.New(api.File{}, [2]doc.Content{content, content}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := NewPage(file, [2]*markup.Document{&s.Document, &s.Document}, 40)
+	if got, want := page.Sides[doc.Head].Lines.String(), label+" \nWhy.\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestFlow(t *testing.T) {
 	for text, want := range map[string][]string{
 		"one two three four":  {"one two", "three four"},
 		"exactly 10 more":     {"exactly 10", "more"},
+		"one two a̅ ̅+̅ ̅b̅":  {"one two", "a̅ ̅+̅ ̅b̅"},
 		"a\n\nb":              {"a", "", "b"},
 		"docs/reading.md":     {"docs/", "reading.md"},
 		"abcdefghijklm":       {"abcdefghij", "klm"},

@@ -88,8 +88,11 @@ func breakAt(s string, width int) (end, next int) {
 		case c == '\n':
 			return i, i + 1
 		case c == ' ':
-			if i > 0 && s[i-1] != ' ' && !strings.HasSuffix(s[:i], markup.ImageMark) {
+			marked := i+1 < len(s) && s[i+1] >= utf8.RuneSelf && safetext.Next(s[i:]).Size > 1 // as under an overline
+			if i > 0 && s[i-1] != ' ' && !marked && !strings.HasSuffix(s[:i], markup.ImageMark) {
 				gap = i
+			} else if marked {
+				size = safetext.Next(s[i:]).Size
 			}
 		case c-' ' >= 0x7f-' ' || i+1 < len(s) && s[i+1] >= utf8.RuneSelf:
 			glyph := safetext.Next(s[i:])
