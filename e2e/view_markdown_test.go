@@ -90,6 +90,26 @@ func TestLinks(t *testing.T) {
 	w.Keys("ctrl-o").WaitFor("See the site")
 }
 
+func TestLinksInACommentAreOfferedAfterReplying(t *testing.T) {
+	t.Parallel()
+	w := openWide(harness.NewHome(t), guided(t).Replace("README.md", "**ten**", "**twelve**").Commit("Edit")).WaitFor("**twelve**")
+	w.Keys("c").Type("See [it](https://example.test/why) and [more](docs/more.md).").Keys("ctrl-s").WaitFor("it (https://example.test/why)")
+	w.ClickOn("See it").Keys("enter").WaitFor("Links").Keys("enter").WaitFor("Reply on README.md").Keys("esc").WaitGone("Reply on README.md")
+	w.ClickOn("See it").Keys("enter").WaitFor("Links").Keys("down", "enter").WaitFor("Open example.test?").Keys("n").WaitGone("Open example.test?")
+	w.Keys("enter").WaitFor("Links").Type("docs").Keys("enter").WaitFor("# More")
+}
+
+func TestLinksInADescription(t *testing.T) {
+	t.Parallel()
+	p := newForgeRig(t).discussed()
+	p.With(func() {
+		p.pull.Body = "See [why](https://why.test/).\n\nOr [a](https://a.test/) and [b](https://b.test/)."
+	})
+	w := p.window(p.home.Dir, p.pull.URL()).WaitFor("See why", "Or a")
+	w.ClickOn("See why").WaitFor("Open why.test?").Keys("n").WaitGone("Open why.test?")
+	w.Keys("down", "down", "enter").WaitFor("Links").Keys("down", "enter").WaitFor("Open b.test?")
+}
+
 func TestMarkdownOverTheLimitStaysAsSource(t *testing.T) {
 	t.Parallel()
 	repo := harness.NewRepo(t).Write("big.md", "# Big\n"+strings.Repeat("some words\n", 200_000)).Commit("Start")
@@ -109,7 +129,7 @@ func swatch(t *testing.T, c color.Color) string {
 var red, blue = color.RGBA{R: 255, A: 255}, color.RGBA{B: 255, A: 255}
 
 func repainted(t *testing.T) *harness.Repo {
-	return harness.NewRepo(t).Write("logo.png", swatch(t, red)).Write("docs/a.md", "![The logo](../logo.png)\n\n![](gone.png)\n").
+	return harness.NewRepo(t).Write("logo.png", swatch(t, red)).Write("docs/a.md", "![The logo](../logo.png)\n\n![](gone.png)\n\n|a|\n|-|\n|![In a cell](../logo.png)|\n").
 		Commit("Start").Branch("work").Write("logo.png", swatch(t, blue)).Commit("Repaint")
 }
 
@@ -128,4 +148,5 @@ func TestAChangedImageShowsBeforeAndAfter(t *testing.T) {
 	waitForColour(w, "after", blue)
 	w.Keys(":").Type("docs/a.md").Keys("enter").WaitFor("![The logo]").Keys("m").WaitFor("gone.png: ")
 	waitForColour(w, "The logo", blue)
+	waitForColour(w, "In a cell", blue)
 }

@@ -136,6 +136,17 @@ func (c *Card) Stops(width int) []string {
 	return c.stops
 }
 
+// Links returns the targets of the links in a comment, as it was last laid out.
+func (c *Card) Links(comment string) []string {
+	var lines []markdown.Line
+	for i, stop := range c.stops {
+		if stop == comment {
+			lines = append(lines, c.lines[i].text)
+		}
+	}
+	return markdown.Targets(lines...)
+}
+
 // Stale reports whether a new card for the same thread might look better.
 func (c *Card) Stale() bool { return c.waiting && c.version != c.Library.Version() }
 

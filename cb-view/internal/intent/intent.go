@@ -56,6 +56,9 @@ type Follow struct {
 	Target string
 }
 
+// Links offers the targets of the links in a comment or a description.
+type Links []string
+
 // Cross goes on to the first change of the next file, or back to the last change of the previous one.
 type Cross struct{ Backward bool }
 
@@ -133,6 +136,7 @@ type Run command.ID
 type Dismiss struct{ Then Intent }
 
 func (Open) intent()         {}
+func (Links) intent()        {}
 func (Follow) intent()       {}
 func (Cross) intent()        {}
 func (Insist) intent()       {}

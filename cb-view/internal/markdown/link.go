@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"code-browser/cb-view/internal/intent"
 	"code-browser/lib/api"
 )
 
@@ -61,6 +63,29 @@ func Resolve(from api.Path, target string) (Destination, error) {
 		}
 	}
 	return to, nil
+}
+
+// Targets returns where the lines of a body link to, once each. Places in the body itself are left out.
+func Targets(lines ...Line) (targets []string) {
+	seen := map[string]bool{"": true}
+	for _, run := range slices.Concat(lines...) {
+		if !seen[run.Target] && run.Target[0] != '#' {
+			seen[run.Target], targets = true, append(targets, run.Target)
+		}
+	}
+	return targets
+}
+
+// Follow returns what choosing a line of a body does: nil if it has no links.
+func (l Line) Follow() intent.Intent {
+	switch targets := Targets(l); len(targets) {
+	case 0:
+		return nil
+	case 1:
+		return intent.Follow{Target: targets[0]}
+	default:
+		return intent.Links(targets)
+	}
 }
 
 // ascii escapes the bytes that are not printable ASCII.

@@ -114,6 +114,14 @@ func (d *Desk) Unfold(stop string) bool {
 	return ok
 }
 
+// Links returns the targets of the links in the comment at a stop. Unsent text has none.
+func (d *Desk) Links(stop string) []string {
+	if at, ok := d.find(stop); ok && at.comment != nil {
+		return at.Links(stop)
+	}
+	return nil
+}
+
 // Resolve resolves the thread at a stop, or reopens it.
 func (d *Desk) Resolve(stop string) {
 	if at, ok := d.thread(stop); ok {

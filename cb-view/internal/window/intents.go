@@ -29,6 +29,8 @@ func (w *Window) fulfil(asked intent.Intent) {
 		w.space.Go(asked)
 	case intent.Follow:
 		w.follow(asked)
+	case intent.Links:
+		w.offerLinks(asked)
 	case intent.Cross:
 		if asked.Backward {
 			w.space.StepFile(-1, true)
@@ -54,7 +56,7 @@ func (w *Window) fulfil(asked intent.Intent) {
 		w.desk.Open(asked.Review)
 	case intent.ActivateNote:
 		if !w.desk.Unfold(string(asked)) {
-			w.compose(w.desk.Write(string(asked), api.ForReply))
+			w.enterComment(string(asked))
 		}
 	case intent.Saved:
 		if pane := w.space.Tab().Pane; pane != nil {

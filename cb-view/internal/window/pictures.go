@@ -2,7 +2,6 @@ package window
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -63,27 +62,16 @@ func (w *Window) drawPictureNotice(r canvas.Region, t *theme.Theme) canvas.Regio
 func (w *Window) offerPictures() {
 	wants := w.pictureWants()
 	var offers []picker.Item
-	offer := func(label, aside string, does intent.Intent) {
-		offers = append(offers, picker.Item{Label: label, Aside: aside, Choose: func(bool) intent.Intent { return intent.Dismiss{Then: does} }})
-	}
 	if wants.Sandbox > 0 {
-		offer("Start the sandbox", "for "+phrase.Count(wants.Sandbox, "picture"), intent.Run(command.StartSandbox))
+		offers = append(offers, offer("Start the sandbox", "for "+phrase.Count(wants.Sandbox, "picture"), intent.Run(command.StartSandbox)))
 	}
 	for _, rule := range wants.Rules {
-		offer("Allow "+rule, "for every sandbox", intent.Allow(rule))
+		offers = append(offers, offer("Allow "+rule, "for every sandbox", intent.Allow(rule)))
 	}
 	if len(offers) == 0 {
 		w.space.Say("No picture is waiting")
 		return
 	}
-	offer("Show the network log", "", intent.Run(command.Network))
-	p := &picker.Picker{
-		Title: "Pictures", Note: "A host that is asked for an image learns that you are reading this file.",
-		Keys: [][2]string{{"enter", "choose"}, {"esc", "close"}},
-	}
-	p.OnQuery = func(query string) {
-		p.SetItems(slices.DeleteFunc(slices.Clone(offers), func(i picker.Item) bool { return !strings.Contains(i.Label, query) }))
-	}
-	p.SetQuery("")
-	w.dialog = p
+	offers = append(offers, offer("Show the network log", "", intent.Run(command.Network)))
+	w.choose("Pictures", "A host that is asked for an image learns that you are reading this file.", offers)
 }

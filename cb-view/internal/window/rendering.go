@@ -7,6 +7,7 @@ import (
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/markdown"
 	"code-browser/cb-view/internal/pane/confirm"
+	"code-browser/cb-view/internal/pane/picker"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
 	"code-browser/lib/markup"
@@ -57,6 +58,23 @@ func (w *Window) follow(link intent.Follow) {
 		}
 		w.dialog = &confirm.Dialog{Title: title, Detail: to.URL, Literal: true, Verb: "open", Do: func() { w.host.Browse(to.URL) }}
 	}
+}
+
+// enterComment answers the comment at a stop. If it has links, that is the first choice among them.
+func (w *Window) enterComment(stop string) {
+	if targets := w.desk.Links(stop); len(targets) > 0 {
+		w.offerLinks(targets, offer("Reply", "", intent.Run(command.Reply)))
+	} else {
+		w.compose(w.desk.Write(stop, api.ForReply))
+	}
+}
+
+// offerLinks lists a body's links, after any other offers. Relative ones start at the repository's root.
+func (w *Window) offerLinks(targets []string, offers ...picker.Item) {
+	for _, target := range targets {
+		offers = append(offers, offer(target, "open", intent.Follow{Target: target}))
+	}
+	w.choose("Links", "", offers)
 }
 
 // followWithin opens a file. A folder stands for its README, or else its first file.

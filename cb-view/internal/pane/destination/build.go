@@ -60,7 +60,7 @@ func (p *Pane) body(text string) {
 			p.rows = append(p.rows, row{spans: []canvas.Span{bar, more}, does: intent.Run(command.Destination)})
 			return
 		}
-		p.add(append([]canvas.Span{bar}, line.Spans(p.theme)...)...)
+		p.rows = append(p.rows, row{spans: append([]canvas.Span{bar}, line.Spans(p.theme)...), does: line.Follow()})
 	}
 }
 

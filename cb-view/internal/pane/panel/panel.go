@@ -180,7 +180,7 @@ func (p *Pane) review(t *theme.Theme, review api.Review, width int) {
 	}
 	summary, _ := p.Library.Render(review.Summary, width)
 	for _, line := range summary {
-		p.add(nil, line.Spans(t)...)
+		p.add(line.Follow(), line.Spans(t)...)
 	}
 	for _, c := range p.state.Citations {
 		if c.Review == review.ID {
