@@ -210,12 +210,14 @@ type Plan struct {
 	Items   []PlanItem `json:"items"`
 	// Sent counts what is there already, and will not be sent again.
 	Sent int `json:"sent"`
+	// Discards is set if an unsubmitted review that a stopped export has left is to be deleted.
+	Discards bool `json:"discards,omitempty"`
 	// Losses says what else will not arrive as it is here.
 	Losses []string `json:"losses,omitempty"`
 }
 
-// Empty reports whether there is nothing to send.
-func (p Plan) Empty() bool { return p.Verdict == "" && len(p.Items) == 0 }
+// Empty reports whether there is nothing to do.
+func (p Plan) Empty() bool { return p.Verdict == "" && len(p.Items) == 0 && !p.Discards }
 
 // A Route is how something reaches a destination.
 type Route string

@@ -17,6 +17,9 @@ import (
 	"code-browser/lib/wire"
 )
 
+// catchUp is how long a forge is given to show what it has been sent, before that is taken for lost.
+const catchUp = 2 * time.Second
+
 // Plan implements api.StorePlan.
 func (s *Service) Plan(ctx context.Context, subject api.Subject) (made api.Plan, err error) {
 	at, err := s.destination(ctx, subject)
@@ -144,17 +147,47 @@ func explain(ctx context.Context, err error) error {
 // replan reads everything back. What a forge has answered counts for nothing until that shows it.
 func (e *export) replan(ctx context.Context) (p plan.Plan, err error) {
 	_ = e.progress(api.Progress{Phase: "Reading it back"}) // a client that has gone cancels ctx
-	if err := e.look(ctx, &e.Input); err != nil {
+	// One fetch can miss an item, and so it takes two to send one again, as it does to delete one.
+	if p, err = e.planAfter(ctx, 0); err == nil && p.Doubtful {
+		p, err = e.planAfter(ctx, catchUp)
+	}
+	if err != nil {
 		return p, err
 	}
-	if p, err = plan.Make(e.Input); err != nil {
-		return p, err
-	}
-	maps.Copy(e.losses, p.Fallbacks)
+	e.noteDetours(p)
 	if slices.ContainsFunc(p.Next, func(s plan.Step) bool { return s.Action != remote.Resolve && s.Action != remote.Reopen }) {
 		err = e.unmoved(e.Snapshot.Proposal)
 	}
 	return p, err
+}
+
+func (e *export) planAfter(ctx context.Context, delay time.Duration) (plan.Plan, error) {
+	select {
+	case <-time.After(delay):
+	case <-ctx.Done():
+		return plan.Plan{}, ctx.Err()
+	}
+	if err := e.look(ctx, &e.Input); err != nil {
+		return plan.Plan{}, err
+	}
+	return plan.Make(e.Input)
+}
+
+// noteDetours keeps for the report whatever a plan does otherwise than was agreed.
+func (e *export) noteDetours(p plan.Plan) {
+	agreed := map[string]api.Route{}
+	for _, item := range e.agreed.Items {
+		agreed[item.Key] = item.Route
+	}
+	for _, item := range p.Items {
+		if item.Route != agreed[item.Key] && item.Loss != "" {
+			e.losses[item.Key] = item.Place + " " + item.Loss
+		}
+	}
+	if p.Verdict == api.VerdictComment && e.agreed.Verdict != api.VerdictComment {
+		e.losses[e.VerdictKey] = fmt.Sprintf("the verdict went as words in a comment, because the %s is now %s", e.At.Noun, e.Snapshot.State)
+	}
+	maps.Copy(e.losses, p.Fallbacks)
 }
 
 // unmoved fails if the plan that was agreed to no longer fits the proposal.

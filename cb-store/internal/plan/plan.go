@@ -20,6 +20,9 @@ type Plan struct {
 	Next []Step
 	// Fallbacks says, by key, why an item is not going where it first would have.
 	Fallbacks map[string]string
+	// Doubtful is set if it sends again what went out in a review that was submitted. Should the snapshot merely have
+	// missed that, everybody would see it twice.
+	Doubtful bool
 }
 
 // A Step is a write that lacks only the Refs that earlier steps of the same plan will make.
@@ -66,7 +69,6 @@ func Make(in Input) (Plan, error) {
 	if p.stale(p.head, parts) {
 		discard = p.discard()
 		p.forgetBatch()
-		p.lose("A half-sent review of cb's is out of date. It is discarded, unseen by others, and sent afresh.")
 	}
 	for _, part := range parts {
 		p.add(p.route(part))
@@ -75,6 +77,14 @@ func Make(in Input) (Plan, error) {
 	wishes := p.wishes()
 	if p.foreign && (len(p.todo) > 0 || verdict != nil) {
 		return Plan{}, in.errForeign()
+	}
+	switch idle := len(p.todo) == 0 && verdict == nil; {
+	case idle && (discard != nil || p.batch != nil && !p.foreign):
+		p.plan.Discards = true
+		p.lose("A half-sent review of cb's holds nothing that is still to be sent. It is discarded, unseen by others.")
+	case discard != nil:
+		p.plan.Discards = true
+		p.lose("A half-sent review of cb's is out of date. It is discarded, unseen by others, and sent afresh.")
 	}
 	if p.batch != nil {
 		p.plan.Batch = p.batch.Ref
@@ -159,11 +169,14 @@ func onLines(t *remote.Thread) bool { return t.Line > 0 && t.Side == api.SideHea
 
 // fallBack takes a part past the routes that the forge has refused, or has taken and then lost.
 func (p *planner) fallBack(r *routed, a Attempt) {
+	missing := a.State == Sent && !r.staged && p.reviews[a.Batch] && a.Route != api.RouteBody
+	unsubmitted := p.batch != nil && p.batch.Ref == a.Batch
+	p.plan.Doubtful = p.plan.Doubtful || missing && !unsubmitted
 	// A reply goes with its thread, and that is no verdict on the reply.
-	vanished := a.State == Sent && !r.staged && p.reviews[a.Batch] && a.Route != api.RouteBody && (r.starts() || r.target != "")
+	vanished := missing && (r.starts() || r.target != "")
 	if r.refusal = a.Reason; vanished {
 		r.refusal = p.At.Name + " took it and did not keep it"
-		if p.batch != nil && p.batch.Ref == a.Batch {
+		if unsubmitted {
 			r.ghost = a.Ref
 		}
 	}

@@ -67,7 +67,8 @@ func (c Comment) Vouched() Marker {
 	return c.Marker
 }
 
-// Published yields the user's reviews and comments that everybody can see.
+// Published yields the user's submitted reviews, and their comments. A comment's own state is no guide, since those of
+// a review that was discarded linger.
 func (s Snapshot) Published(yield func(Comment) bool) {
 	submitted := map[string]bool{}
 	for _, review := range s.Reviews {
@@ -77,7 +78,7 @@ func (s Snapshot) Published(yield func(Comment) bool) {
 	}
 	for _, t := range s.Threads {
 		for _, c := range t.Messages {
-			if c.Mine && (!c.Pending || submitted[c.Review]) && !yield(c) {
+			if c.Mine && submitted[c.Review] && !yield(c) {
 				return
 			}
 		}

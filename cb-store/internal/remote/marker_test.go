@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"code-browser/lib/api"
 )
 
 func FuzzOnlyTheLastMarkerCounts(f *testing.F) {
@@ -26,5 +28,25 @@ func TestAMarkerSurvivesAnEditAndNothingElseIsOne(t *testing.T) {
 		if rest, marker := CutMarker(body); rest != body || marker != nil {
 			t.Errorf("%q is cut to %q, %v", body, rest, marker)
 		}
+	}
+}
+
+func TestOnlyTheCommentsOfASubmittedReviewArePublished(t *testing.T) {
+	mine := func(ref, review string, pending bool) Comment {
+		return Comment{Ref: ref, Review: review, RemoteComment: api.RemoteComment{Mine: true, Pending: pending}}
+	}
+	s := Snapshot{
+		Reviews: []Comment{mine("submitted", "", false), mine("batch", "", true)},
+		Threads: []Thread{{Messages: []Comment{
+			mine("sent", "submitted", false), mine("lagging", "submitted", true), mine("staged", "batch", true),
+			mine("lingering", "discarded", false), mine("orphaned", "", false),
+		}}},
+	}
+	var got []string
+	for c := range s.Published {
+		got = append(got, c.Ref)
+	}
+	if want := []string{"submitted", "sent", "lagging"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
