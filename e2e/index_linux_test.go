@@ -253,5 +253,6 @@ func TestOfflineTheCardSaysWhyAndSearchAnswers(t *testing.T) {
 	home = home.With("PATH="+home.Bin+":"+filepath.Dir(goProgram)+":/usr/bin:/bin", "GOPROXY=off")
 	w := openWide(home, repo).WaitFor("package p").Keys("g", "I").WaitFor("cannot install scip-go", "GOPROXY=off")
 	w.Keys("esc", "/").Type("A();").Keys("enter")
-	w.Keys("g", "d").WaitFor("A (search)", "3:6")
+	w.Keys("g", "d").WaitFor("A (search)")
+	w.Keys("l").WaitFor("3:7") // the notice can be long enough to cover the position
 }

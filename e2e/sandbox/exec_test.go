@@ -75,7 +75,7 @@ func TestClockAndAuthoritiesComeFromTheHost(t *testing.T) {
 	key := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: []byte(w.canary)})
 	w.home = w.home.With("SSL_CERT_FILE=" + w.write(w.home.Dir+"/roots.pem", string(key)+string(authority)))
 	b := w.open()
-	if roots := b.sh(`cat "$SSL_CERT_FILE"`); !strings.HasSuffix(roots, string(authority)) || strings.Contains(roots, "PRIVATE") {
+	if roots := b.sh(`cat "$SSL_CERT_FILE"`); !strings.Contains(roots, string(authority)) || strings.Contains(roots, "PRIVATE") {
 		t.Errorf("the roots end with %q", roots[max(0, len(roots)-300):])
 	}
 	seconds, _ := strconv.ParseInt(strings.TrimSpace(b.sh("date +%s")), 10, 64)

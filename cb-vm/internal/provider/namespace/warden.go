@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -23,6 +24,7 @@ const patrol = 100 * time.Millisecond
 // A warden enforces the limits on memory and disk. An ordinary user may have neither a cgroup nor a quota, so it
 // polls, from outside where the sandbox cannot hinder it.
 type warden struct {
+	halted sync.Once
 	agent  *provider.Process
 	memory int64
 	disk   *meter
@@ -35,8 +37,7 @@ func (w *warden) police(ctx context.Context, report func(string)) {
 	}()
 	proc, err := w.openProc()
 	if err != nil {
-		report("the sandbox was stopped because its memory cannot be watched: " + err.Error())
-		w.agent.Stop()
+		w.halt(report, "its memory cannot be watched: "+err.Error())
 		return
 	}
 	defer proc.Close()
@@ -137,7 +138,14 @@ func kibibytes(file string, labels ...string) (sum int64) {
 // checkDisk stops the sandbox if it has written too much.
 func (w *warden) checkDisk(report func(string)) {
 	if free, err := freeSpace(w.disk.dir); err == nil && w.disk.over(free) {
-		report(fmt.Sprintf("the sandbox was stopped because it wrote more than sandbox.disk_gib, which is %d", w.disk.limit>>30))
-		w.agent.Stop()
+		w.halt(report, fmt.Sprint("it wrote more than sandbox.disk_gib, which is ", w.disk.limit>>30))
 	}
+}
+
+// halt reports only the first cause. Any later one follows from it.
+func (w *warden) halt(report func(string), cause string) {
+	w.halted.Do(func() {
+		report("the sandbox was stopped because " + cause)
+		w.agent.Stop()
+	})
 }
