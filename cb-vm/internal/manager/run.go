@@ -92,6 +92,8 @@ func conclude(ctx context.Context, s *sandbox, info api.Run, command api.Sandbox
 		defer cancel()
 	}
 	exit, err := s.box.Exec(ctx, command, streams)
+	// A command that is being ended can exit first, of losing its input or its keeper. That is no result of its own.
+	err = cmp.Or(err, ctx.Err(), s.ctx.Err())
 	info.DurationMS = time.Since(info.Started).Milliseconds()
 	info.Hosts, info.HostsCut = s.gate.Since(info.Started)
 	enforced := s.box.Enforced(info.Started)
