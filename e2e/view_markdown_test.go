@@ -141,6 +141,23 @@ func waitForColour(w *harness.Terminal, under string, want color.RGBA) {
 	})
 }
 
+func TestImagesInBodies(t *testing.T) {
+	t.Parallel()
+	w := openWide(harness.NewHome(t), repainted(t).Write("a.go", "package a\n").Commit("Add")).WaitFor("package a")
+	w.Keys("c").Type("![Mine](logo.png) ![](http://tracker.example/a)").Keys("ctrl-s").WaitFor("Images not fetched from tracker.example")
+	waitForColour(w, "Mine", blue)
+	w.Keys("I").WaitFor("Allow tracker.example")
+
+	rig := newForgeRig(t)
+	rig.origin.Git("checkout", "--quiet", "proposed")
+	rig.origin.Write("logo.png", swatch(t, red)).Commit("Paint").Git("tag", "--force", "proposed")
+	p := rig.discussed()
+	p.With(func() { p.pull.Body = "![Theirs](logo.png)\n\n![](http://tracker.example/b) ![](gone.png)" })
+	w = p.window(p.home.Dir, p.pull.URL()).WaitFor("Start with the first file", "Images not fetched from tracker.example", "gone.png: ")
+	waitForColour(w, "Theirs", red)
+	w.Keys("I").WaitFor("Allow tracker.example")
+}
+
 func TestAChangedImageShowsBeforeAndAfter(t *testing.T) {
 	t.Parallel()
 	w := openWide(harness.NewHome(t), repainted(t)).WaitFor("before  96 × 64", "after  96 × 64")

@@ -34,10 +34,11 @@ type Card struct {
 	Library *markdown.Library
 	Remote  Remote
 
-	width int
-	lines []line
-	stops []string
-	// waiting is set if a body had not been parsed when it was laid out, at that version of the library.
+	width   int
+	lines   []line
+	stops   []string
+	gallery markdown.Gallery
+	// waiting is set if a body had images or had not been parsed when it was laid out, at that version of the library.
 	waiting bool
 	version int
 }
@@ -54,7 +55,7 @@ const (
 
 type line struct {
 	edge edge
-	text markdown.Line
+	markdown.Row
 }
 
 // Where says in a few words what an anchor is on.
@@ -130,7 +131,7 @@ func (c *Card) Folded() bool {
 // Stops returns, for each line at a width, the id of the comment or the key of the unsent text that it shows.
 func (c *Card) Stops(width int) []string {
 	if width != c.width {
-		c.width, c.lines, c.stops = width, nil, nil
+		c.width, c.lines, c.stops, c.gallery = width, nil, nil, c.Library.Gallery()
 		c.layOut(max(width-4, 1))
 	}
 	return c.stops
@@ -141,7 +142,7 @@ func (c *Card) Links(comment string) []string {
 	var lines []markdown.Line
 	for i, stop := range c.stops {
 		if stop == comment {
-			lines = append(lines, c.lines[i].text)
+			lines = append(lines, c.lines[i].Line)
 		}
 	}
 	return markdown.Targets(lines...)
@@ -150,17 +151,32 @@ func (c *Card) Links(comment string) []string {
 // Stale reports whether a new card for the same thread might look better.
 func (c *Card) Stale() bool { return c.waiting && c.version != c.Library.Version() }
 
-func (c *Card) render(body string, width int) []markdown.Line {
-	lines, settled := c.Library.Render(body, width)
+// Wants returns what the card's pictures are waiting for. It lays the card out only if it may have any.
+func (c *Card) Wants(width int) markdown.Wants {
+	if slices.ContainsFunc(c.Comments, func(comment api.Comment) bool { return mayHaveImages(comment.Body) }) ||
+		slices.ContainsFunc(c.Unsent, func(u api.Unsent) bool { return mayHaveImages(u.Body) }) {
+		c.Stops(width)
+	}
+	return c.gallery.Wants
+}
+
+func mayHaveImages(text string) bool {
+	return strings.Contains(text, "![") || strings.Contains(text, "<")
+}
+
+func (c *Card) render(stop, text string, width int) {
+	rows, settled := c.gallery.Render(text, width)
 	if !settled && !c.waiting {
 		c.waiting, c.version = true, c.Library.Version()
 	}
-	return lines
+	for _, row := range rows {
+		c.lines, c.stops = append(c.lines, line{body, row}), append(c.stops, stop)
+	}
 }
 
 func (c *Card) add(stop string, e edge, lines ...markdown.Line) {
 	for _, text := range lines {
-		c.lines, c.stops = append(c.lines, line{e, text}), append(c.stops, stop)
+		c.lines, c.stops = append(c.lines, line{e, markdown.Row{Line: text}}), append(c.stops, stop)
 	}
 }
 
@@ -182,7 +198,7 @@ func (c *Card) layOut(width int) {
 	}
 	for _, comment := range c.Comments {
 		heading(comment.ID, c.byline(comment))
-		c.add(comment.ID, body, c.render(comment.Body, width)...)
+		c.render(comment.ID, comment.Body, width)
 		if comment.Suggestion != nil {
 			c.add(comment.ID, body, markdown.Line{{Text: "Suggestion:", Role: markdown.Muted}})
 			c.add(comment.ID, body, replacement(c.Original.Excerpt+"\n", *comment.Suggestion, width)...)
@@ -194,7 +210,7 @@ func (c *Card) layOut(width int) {
 			title += " " + string(unsent.Purpose)
 		}
 		heading(unsent.Key, markdown.Line{{Text: title, Role: markdown.Warning}})
-		c.add(unsent.Key, body, c.render(unsent.Body, width)...)
+		c.render(unsent.Key, unsent.Body, width)
 	}
 	c.add(c.stops[len(c.stops)-1], bottom, nil)
 }
@@ -294,7 +310,7 @@ func (c *Card) DrawLine(r canvas.Region, t *theme.Theme, i int, cursor string) {
 	if cursor == c.stops[i] {
 		border = t.Accent
 	}
-	inside, text, gap := r.Sub(2, 0, r.W-4, 1), l.text.Spans(t), canvas.Span{Text: " "}
+	inside, text, gap := r.Sub(2, 0, r.W-4, 1), l.Spans(t), canvas.Span{Text: " "}
 	switch l.edge {
 	case folded:
 		r.Text(0, "▸", border)
@@ -303,6 +319,7 @@ func (c *Card) DrawLine(r canvas.Region, t *theme.Theme, i int, cursor string) {
 		r.Text(0, "│", border)
 		r.Text(r.W-1, "│", border)
 		inside.Spans(0, text...)
+		l.DrawPicture(inside, t)
 	case top:
 		r.Rule(0, "╭", "╮", border)
 		if badges := c.Badges(t); badges != nil {

@@ -29,20 +29,36 @@ type Wants struct {
 	Sandbox int
 }
 
-// A gallery finds the pictures of one page.
-type gallery struct {
-	*Library
-	file  *doc.Doc
-	asked int
-	wants Wants
+// And returns what either is waiting for.
+func (w Wants) And(other Wants) Wants {
+	for _, rule := range other.Rules {
+		if !slices.Contains(w.Rules, rule) {
+			w.Rules = append(slices.Clip(w.Rules), rule)
+		}
+	}
+	w.Sandbox += other.Sandbox
+	return w
 }
 
+// A Gallery finds the pictures of one page: a file, or the bodies that are shown together.
+type Gallery struct {
+	// Wants is what those that it has been asked for are waiting for.
+	Wants Wants
+
+	library *Library
+	file    *doc.Doc // nil for bodies
+	asked   int
+}
+
+// Gallery returns an empty one, for one laying out of some bodies.
+func (l *Library) Gallery() Gallery { return Gallery{library: l} }
+
 // illustrate returns the pictures of a block that have arrived, and lines that say why others will not.
-func (g *gallery) illustrate(side doc.Side, b *markup.Block, width int) (views []*picture.View, note string) {
-	if b.Kind == markup.Diagram {
+func (g *Gallery) illustrate(side doc.Side, b *markup.Block, width int) (views []*picture.View, note string) {
+	if b.Kind == markup.Diagram && g.file != nil {
 		switch drawn, err := g.get(api.PictureParams{Mermaid: b.Text.Text}); {
 		case drawn != nil: // at twice its size
-			return []*picture.View{g.Screen.Fit(drawn, drawn.Natural.W/2, pixels.Size{W: width, H: maxDiagramRows})}, ""
+			return []*picture.View{g.library.Screen.Fit(drawn, drawn.Natural.W/2, pixels.Size{W: width, H: maxDiagramRows})}, ""
 		case err == nil:
 			return nil, "Mermaid is drawing this in the sandbox…"
 		case !waits(err):
@@ -58,7 +74,7 @@ func (g *gallery) illustrate(side doc.Side, b *markup.Block, width int) (views [
 			name, _, _ := strings.Cut(path.Base(image.Target), "?")
 			note += name + ": " + err.Error() + "\n"
 		} else if decoded != nil {
-			if view := g.Screen.Fit(decoded, int(image.Width), pixels.Size{W: width, H: maxImageRows}); view.Legible() {
+			if view := g.library.Screen.Fit(decoded, int(image.Width), pixels.Size{W: width, H: maxImageRows}); view.Legible() {
 				views = append(views, view)
 			}
 		}
@@ -66,27 +82,31 @@ func (g *gallery) illustrate(side doc.Side, b *markup.Block, width int) (views [
 	return views, note
 }
 
-func (g *gallery) get(params api.PictureParams) (*pixels.Picture, error) {
+func (g *Gallery) get(params api.PictureParams) (*pixels.Picture, error) {
 	if g.asked++; g.asked > maxPictures {
 		return nil, Obstacle{}
 	}
-	params.Repo = g.Subject.Repo.Location
-	decoded, err := g.Picture(params)
+	params.Repo = g.library.Subject.Repo.Location
+	decoded, err := g.library.Picture(params)
 	if o, _ := errors.AsType[Obstacle](err); o.NeedsSandbox {
-		g.wants.Sandbox++
-	} else if o.Unlisted != "" && !slices.Contains(g.wants.Rules, o.Unlisted) {
-		g.wants.Rules = append(g.wants.Rules, o.Unlisted)
+		g.Wants.Sandbox++
+	} else if o.Unlisted != "" && !slices.Contains(g.Wants.Rules, o.Unlisted) {
+		g.Wants.Rules = append(g.Wants.Rules, o.Unlisted)
 	}
 	return decoded, err
 }
 
 // locate says where an image is, if it is one that can be shown.
-func (g *gallery) locate(side doc.Side, target string) (api.PictureParams, bool) {
-	to, err := Resolve(g.file.PathOn(side), target)
+func (g *Gallery) locate(side doc.Side, target string) (api.PictureParams, bool) {
+	var from api.Path // a body's paths start at the root
+	if g.file != nil {
+		from = g.file.PathOn(side)
+	}
+	to, err := Resolve(from, target)
 	if to.URL != "" {
 		return api.PictureParams{URL: to.URL}, to.Host != ""
 	}
-	commit := [...]string{doc.Head: g.Subject.Head.Commit, doc.Base: g.Subject.Base.Commit}[side]
+	commit := [...]string{doc.Head: g.library.Subject.Head.Commit, doc.Base: g.library.Subject.Base.Commit}[side]
 	known := pixels.IsImage(to.Path) || strings.EqualFold(path.Ext(string(to.Path)), ".svg")
 	return api.PictureParams{Rev: commit, Path: to.Path}, err == nil && known
 }

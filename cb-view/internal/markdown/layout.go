@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/picture"
+	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/markup"
 	"code-browser/lib/text"
 )
@@ -25,6 +27,13 @@ type Row struct {
 	// Picture, if set, has its row with the index Slice drawn after the Line.
 	Picture *picture.View
 	Slice   int
+}
+
+// DrawPicture draws the row's part of a picture, if it has one. The Line starts where r does.
+func (row Row) DrawPicture(r canvas.Region, t *theme.Theme) {
+	if row.Picture != nil {
+		row.Picture.DrawRow(r.From(row.width()), t, row.Slice)
+	}
 }
 
 // A setter turns entries into rows.

@@ -138,13 +138,13 @@ func (l *Library) Picture(params api.PictureParams) (*pixels.Picture, error) {
 	return h.value, h.err
 }
 
-// Render returns a comment or a description as lines of at most width cells. Until it has been parsed, and if it cannot
-// be, they are its source. Settled says that they will not change.
-func (l *Library) Render(body string, width int) (lines []Line, settled bool) {
+// Render returns a comment or a description as rows of at most width cells, with the pictures that have arrived. Until
+// it has been parsed, and if it cannot be, they are its source. Settled says that they will not change.
+func (g *Gallery) Render(body string, width int) (rows []Row, settled bool) {
 	body = strings.TrimRight(body, " \t\r\n")
 	parsed, settled := &markup.Document{}, true
-	if l != nil && body != "" {
-		h := l.document(api.MarkdownParams{Body: body, Colours: strings.Contains(body, "```")})
+	if g.library != nil && body != "" {
+		h := g.library.document(api.MarkdownParams{Body: body, Colours: strings.Contains(body, "```")})
 		if settled = h.arrived(); h.value != nil {
 			parsed = h.value
 		}
@@ -153,23 +153,16 @@ func (l *Library) Render(body string, width int) (lines []Line, settled bool) {
 	s := newSetter([2]*markup.Document{parsed, parsed}, [2]text.Lines{source, source}, width)
 	if s.revealAll = true; len(parsed.Blocks) == 0 {
 		s.plain(body, Run{}, width)
-		return linesOf(s.rows), settled
+		return s.rows, settled
 	}
 	var entries []entry
 	for _, b := range complete(parsed.Blocks, source, func(_ int, blank bool) bool { return !blank }) {
 		entries = append(entries, entry{blocks: [2]*markup.Block{b, b}})
 	}
-	s.cannotPan = true
-	rows, _ := s.lay(entries)
-	return linesOf(rows[doc.Head]), settled
-}
-
-func linesOf(rows []Row) []Line {
-	lines := make([]Line, len(rows))
-	for i, row := range rows {
-		lines[i] = row.Line
-	}
-	return lines
+	s.cannotPan, s.illustrate = true, g.illustrate
+	asked := g.asked
+	sides, _ := s.lay(entries)
+	return sides[doc.Head], settled && g.asked == asked
 }
 
 // Parsed returns a file's sides, or else nothing while they are on their way. Colours come later, if there is code.
@@ -208,9 +201,9 @@ func hasCode(d *markup.Document) bool {
 
 // Page lays a file out with the pictures that have arrived, and sends for the others.
 func (l *Library) Page(file *doc.Doc, parsed [2]*markup.Document, width int) *Page {
-	s, gallery := newSetter(parsed, sourcesOf(file), width), &gallery{Library: l, file: file}
+	s, gallery := newSetter(parsed, sourcesOf(file), width), &Gallery{library: l, file: file}
 	s.illustrate = gallery.illustrate
 	page := newPage(file, s)
-	page.Wants = gallery.wants
+	page.Wants = gallery.Wants
 	return page
 }

@@ -5,6 +5,8 @@ import (
 
 	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/input"
+	"code-browser/cb-view/internal/markdown"
+	"code-browser/cb-view/internal/pane/destination"
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/command"
 )
@@ -46,7 +48,7 @@ func (w *Window) mouse(m input.Mouse) {
 
 // Draw lays the window out on a screen.
 func (w *Window) Draw(screen canvas.Region, t *theme.Theme) {
-	w.width, w.zones = screen.W, w.zones[:0]
+	w.width, w.zones, w.wants = screen.W, w.zones[:0], markdown.Wants{}
 	body, dock := screen.Sub(0, 1, screen.W, screen.H-2), screen
 	switch {
 	case w.welcome != nil:
@@ -91,6 +93,9 @@ func (w *Window) drawBody(r canvas.Region, t *theme.Theme) (dock canvas.Region) 
 
 func (w *Window) drawPane(p pane, r canvas.Region, t *theme.Theme, at focus) {
 	p.Draw(r, t, (w.dialog == nil || w.hover() != nil) && w.focus == at) // a hover is placed by the cursor
+	if at != onCode {                                                    // whose wants are needed before it is drawn
+		w.noteWants(p)
+	}
 	w.zone(r, func(m input.Mouse) {
 		if m.Action == input.Click {
 			w.focus = at
@@ -103,10 +108,15 @@ func (w *Window) drawCode(r canvas.Region, t *theme.Theme) {
 	note := "There are no files here"
 	switch tab := w.space.Tab(); {
 	case w.space.Page() != nil:
-		w.drawPane(w.space.Page(), r, t, onCode)
+		if page, ok := w.space.Page().(*destination.Pane); ok {
+			page.Prepare(r, t)
+			w.noteWants(page)
+		}
+		w.drawPane(w.space.Page(), w.drawPictureNotice(r, t), t, onCode)
 		return
 	case tab.Pane != nil:
 		tab.Pane.Prepare(r.Rect)
+		w.noteWants(tab.Pane)
 		w.drawPane(tab.Pane, w.drawPictureNotice(r, t), t, onCode)
 		return
 	case tab.Path != "":

@@ -33,17 +33,17 @@ func (w *Window) retryPictures() {
 	}
 }
 
-func (w *Window) pictureWants() markdown.Wants {
-	if pane := w.space.Tab().Pane; pane != nil {
-		return pane.Wants()
+// noteWants adds what a pane's pictures are waiting for, if it has any, to those of the frame.
+func (w *Window) noteWants(p pane) {
+	if illustrated, ok := p.(interface{ Wants() markdown.Wants }); ok {
+		w.wants = w.wants.And(illustrated.Wants())
 	}
-	return markdown.Wants{}
 }
 
 // drawPictureNotice uses the last row of r to say what pictures are waiting for, if any are, and returns the rest.
 func (w *Window) drawPictureNotice(r canvas.Region, t *theme.Theme) canvas.Region {
 	text, action := "", ""
-	switch wants := w.pictureWants(); {
+	switch wants := w.wants; {
 	case len(wants.Rules) > 0:
 		text, action = "Images not fetched from "+strings.Join(wants.Rules, ", "), "allow…"
 	case wants.Sandbox > 0:
@@ -60,7 +60,7 @@ func (w *Window) drawPictureNotice(r canvas.Region, t *theme.Theme) canvas.Regio
 
 // offerPictures lists what would let the page's pictures load.
 func (w *Window) offerPictures() {
-	wants := w.pictureWants()
+	wants := w.wants
 	var offers []picker.Item
 	if wants.Sandbox > 0 {
 		offers = append(offers, offer("Start the sandbox", "for "+phrase.Count(wants.Sandbox, "picture"), intent.Run(command.StartSandbox)))
@@ -73,5 +73,5 @@ func (w *Window) offerPictures() {
 		return
 	}
 	offers = append(offers, offer("Show the network log", "", intent.Run(command.Network)))
-	w.choose("Pictures", "A host that is asked for an image learns that you are reading this file.", offers)
+	w.choose("Pictures", "A host that is asked for an image learns that you are reading this.", offers)
 }

@@ -21,7 +21,7 @@ func (w *Window) applySettings() {
 	if w.applied = now; !maps.EqualFunc(was.Keys, now.Keys, slices.Equal) {
 		w.keys = keymap.New(now.Keys)
 	}
-	if w.space.IsOpen() && len(w.pictureWants().Rules) > 0 {
+	if w.space.IsOpen() && len(w.wants.Rules) > 0 {
 		w.retryPictures()
 	}
 	if was.View.ChangedOnly != now.View.ChangedOnly {

@@ -13,6 +13,7 @@ import (
 	"code-browser/cb-view/internal/input"
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/keymap"
+	"code-browser/cb-view/internal/markdown"
 	"code-browser/cb-view/internal/pane/composer"
 	"code-browser/cb-view/internal/pane/files"
 	"code-browser/cb-view/internal/pane/menu"
@@ -79,6 +80,7 @@ type Window struct {
 	welcome *welcome.Pane // set while it covers the rest
 	dialog  dialog
 	panel   *panel.Pane
+	wants   markdown.Wants // of the pictures in the last frame
 
 	sandboxTab, networkTab *menu.Pane
 	overlay                overlay

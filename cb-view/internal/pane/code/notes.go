@@ -7,6 +7,7 @@ import (
 
 	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/doc"
+	"code-browser/cb-view/internal/markdown"
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/command"
 )
@@ -21,6 +22,8 @@ type Note interface {
 	// Stops has an element for each line that it takes at a width: the id of the part that the line belongs to.
 	// The cursor stops once on each part.
 	Stops(width int) []string
+	// Wants returns what its pictures are waiting for, at a width.
+	Wants(width int) markdown.Wants
 	// DrawLine draws one of those lines in r. The cursor is on the stop given, which may be another note's.
 	DrawLine(r canvas.Region, t *theme.Theme, line int, cursor string)
 }

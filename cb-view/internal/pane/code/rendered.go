@@ -38,12 +38,15 @@ func (p *Pane) Rendered() bool { return p.page != nil }
 // Changes returns how many changes the cursor can step through.
 func (p *Pane) Changes() int { return len(p.doc.Hunks) }
 
-// Wants returns what the page's pictures are waiting for.
-func (p *Pane) Wants() markdown.Wants {
-	if p.page == nil {
-		return markdown.Wants{}
+// Wants returns what the pictures of the page and of the notes are waiting for.
+func (p *Pane) Wants() (wants markdown.Wants) {
+	if p.page != nil {
+		wants = p.page.Wants
 	}
-	return p.page.Wants
+	for _, n := range p.all {
+		wants = wants.And(n.Wants(p.noteWidth()))
+	}
+	return wants
 }
 
 // wraps is false for a page, which is as wide as the pane already but for drawings that must not be broken.

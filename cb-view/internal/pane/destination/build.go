@@ -52,7 +52,7 @@ func (p *Pane) section(title string, about ...canvas.Span) {
 
 // body puts a bar beside a stranger's text, so that none of it can pass for a line of the page.
 func (p *Pane) body(text string) {
-	lines, _ := p.Library.Render(text, max(p.width-2, 1))
+	lines, _ := p.gallery.Render(text, max(p.width-2, 1))
 	bar := canvas.Span{Text: "│ ", Style: p.theme.Renamed}
 	for i, line := range lines {
 		if p.Compact && i == glimpse && len(lines) > glimpse+1 {
@@ -60,11 +60,12 @@ func (p *Pane) body(text string) {
 			p.rows = append(p.rows, row{spans: []canvas.Span{bar, more}, does: intent.Run(command.Destination)})
 			return
 		}
-		p.rows = append(p.rows, row{spans: append([]canvas.Span{bar}, line.Spans(p.theme)...), does: line.Follow()})
+		p.rows = append(p.rows, row{spans: append([]canvas.Span{bar}, line.Spans(p.theme)...), body: line, does: line.Follow()})
 	}
 }
 
 func (p *Pane) build() {
+	p.gallery = p.Library.Gallery()
 	o := p.overlay
 	if o == nil {
 		p.text("Reading…", markdown.Muted)

@@ -37,6 +37,7 @@ type Pane struct {
 	theme          *theme.Theme
 	width, version int
 	rows           []row
+	gallery        markdown.Gallery
 	list           scroll.List
 }
 
@@ -44,6 +45,8 @@ type row struct {
 	spans []canvas.Span
 	aside canvas.Span
 	does  intent.Intent
+	// body is set on a row of a stranger's text, for its picture.
+	body markdown.Row
 	// unfolds marks the row that stands for the checks that need no attention.
 	unfolds bool
 }
@@ -108,8 +111,11 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 	return next
 }
 
-// Draw shows the page in r.
-func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
+// Wants returns what the bodies' pictures are waiting for.
+func (p *Pane) Wants() markdown.Wants { return p.gallery.Wants }
+
+// Prepare lays the page out for the width of r, so that Wants is up to date.
+func (p *Pane) Prepare(r canvas.Region, t *theme.Theme) {
 	width := max(min(r.W-2, maxWidth), 1)
 	if t != p.theme || width != p.width || p.version != p.Library.Version() {
 		p.theme, p.width, p.version, p.rows = t, width, p.Library.Version(), nil
@@ -118,6 +124,11 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 		p.list.SetRows(len(p.rows))
 		p.list.Scroll(top - p.list.Top)
 	}
+}
+
+// Draw shows the page in r.
+func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
+	p.Prepare(r, t)
 	for i, line := range p.list.Rows(r) {
 		row := p.rows[i]
 		if focused && i == p.list.Cursor && (row.does != nil || row.unfolds) {
@@ -125,9 +136,10 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 		} else if focused && i == p.list.Cursor {
 			line.Fill(" ", t.CursorLine)
 		}
-		if line = line.Sub(1, 0, width, 1); row.aside.Text != "" {
+		if line = line.Sub(1, 0, p.width, 1); row.aside.Text != "" {
 			line = line.Right(canvas.Span{Text: " "}, row.aside)
 		}
 		line.Fit(row.spans...)
+		row.body.DrawPicture(line.From(2), t)
 	}
 }
