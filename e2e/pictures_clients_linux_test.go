@@ -51,6 +51,15 @@ func TestPicturesComeOnlyFromListedHostsWhateverTheMode(t *testing.T) {
 ![Third](http://tracker.example/red) ![](http://listed.example/huge) ![](http://listed.example/gone)
 `).Commit("Start")
 	w := openWide(home, repo).WaitFor("![First]").Keys("m").WaitFor("Images not fetched from tracker.example")
+	// The list has the answers that had come when it was opened.
+	for tries, whole := 0, false; !whole && tries < 200; tries++ {
+		w.Keys("I").WaitUntil("the offers", func(s harness.Screen) bool {
+			_, _, whole = s.Find("for 4 pictures")
+			_, _, open := s.Find("Show the network log")
+			return open
+		})
+		w.Keys("esc").WaitGone("Show the network log")
+	}
 	w.Keys("I").WaitFor("Allow tracker.example", "for 4 pictures").Keys("enter")
 	waitForColour(w, "First", red)
 	w.WaitFor("not fetched from beyond.example, tracker.example", "an image over 10 MiB", "answered with status 404")
