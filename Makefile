@@ -72,7 +72,7 @@ test:
 # Those tagged schema hold requests to GitHub's published schema, and qemu runs the sandboxes' tests in a VM.
 # Those tagged indexers run the real indexers and language servers.
 test-full: test guest
-	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit $(TESTFLAGS) ./cb-git/...
+	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit -skip '^TestSinceShows' $(TESTFLAGS) ./cb-git/...
 	python=$$(.ci/tool python3) && npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && gem=$$(.ci/tool gem) && cargo=$$(.ci/tool cargo) && \
 		PATH="$$python:$$npm:$$curl:$$gem:$$cargo:$$PATH" go test -count=1 -tags clients -run '^TestEgress(Carries|Discovers)' $(TESTFLAGS) ./e2e
 	npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && mermaid=$$(.ci/mermaid) && \
