@@ -199,12 +199,11 @@ func (r *rig) send(method, url string, headers ...string) pull {
 	return pull{r.T, reply}
 }
 
-func (p pull) want(status int, content []byte) pull {
+func (p pull) want(status int, content []byte) {
 	p.Helper()
 	if got, err := io.ReadAll(p.Body); p.StatusCode != status || !bytes.Equal(got, content) || err != nil {
 		p.Errorf("got %d with %d bytes %.100q, %v; want %d with %d bytes", p.StatusCode, len(got), got, err, status, len(content))
 	}
-	return p
 }
 
 func (p pull) wantError(status int, text string) pull {

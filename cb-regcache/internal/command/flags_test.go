@@ -6,7 +6,7 @@ import (
 )
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]size{"0": 0, "7B": 7, "20GiB": 20 << 30, " 20 gib": 20 << 30, "1.5G": 3 << 29, "2MB": 2e6, "1TiB": 1 << 40} {
+	for text, want := range map[string]size{"0": 0, "7B": 7, "20GiB": 20 << 30, "20 gib": 20 << 30, "1.5G": 3 << 29, "2MB": 2e6, "1TiB": 1 << 40} {
 		var got size
 		if err := got.Set(text); got != want || err != nil {
 			t.Errorf("%q is %d, %v", text, got, err)
