@@ -17,7 +17,10 @@ BUILD_ID = $(shell { echo $(CHANNEL); find lib $(PROGRAMS) guest -type f ! -name
 	git hash-object --stdin-paths; } | git hash-object --stdin | cut -c1-12)
 LDFLAGS = -s -w -X code-browser/lib/build.Version=$(VERSION) -X code-browser/lib/build.ID=$(BUILD_ID) \
 	-X code-browser/lib/build.Channel=$(CHANNEL)
-BUILD = go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/'
+BUILD = go build -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/'
+
+# Every build and check then shares one cache, wherever the checkout is.
+export GOFLAGS += -trimpath
 
 GUEST_DIR = $(DESTDIR)$(PREFIX)/lib/code-browser/guest
 # The end-to-end tests share one build, which has no guest image beside it.
