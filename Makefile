@@ -6,7 +6,7 @@ ARCH     ?= $(shell go env GOARCH)
 
 PROGRAMS := cb cb-egress cb-git cb-intel cb-regcache cb-store cb-view cb-vm
 INSTALLS := $(PROGRAMS) cb-parse cb-agent
-MODULES  := lib $(PROGRAMS) guest e2e
+MODULES  := lib $(PROGRAMS) guest packaging e2e
 PACKAGES := $(MODULES:%=./%/...)
 
 VERSION = $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
@@ -23,13 +23,15 @@ BUILD = go build -buildvcs=false -ldflags '$(LDFLAGS)' -o '$(BIN)/'
 export GOFLAGS += -trimpath
 
 GUEST_DIR = $(DESTDIR)$(PREFIX)/lib/code-browser/guest
+SHARE_DIR = $(DESTDIR)$(PREFIX)/share
+DIST     ?= $(CURDIR)/dist
 # The end-to-end tests share one build, which has no guest image beside it.
 test test-full: export CB_E2E_BIN = $(abspath $(BIN))/e2e
 
 # golangci-lint's cache holds absolute paths, and gives wrong findings when two checkouts share it.
 LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/golangci-lint/$(shell pwd | git hash-object --stdin | cut -c1-12)
 
-.PHONY: build vz guest run install uninstall test test-full cross lint bench fuzz tidy clean
+.PHONY: build vz guest run install uninstall dist dist-guest test test-full cross lint bench fuzz tidy clean
 
 # Without cgo the programs are static, and skip the dynamic linker at every start. Only SQLite and tree-sitter need it.
 build:
@@ -59,11 +61,23 @@ install:
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 $(INSTALLS:%='$(BIN)/%') '$(DESTDIR)$(PREFIX)/bin'
 	test ! -f '$(BIN)/cb-vz' || install -m 755 '$(BIN)/cb-vz' '$(DESTDIR)$(PREFIX)/bin'
+	go run ./packaging/share '$(BIN)' '$(SHARE_DIR)' $(PROGRAMS)
 	test ! -d '$(BIN)/guest' || { install -d '$(GUEST_DIR)' && install -m 644 '$(BIN)'/guest/* '$(GUEST_DIR)'; }
 
 uninstall:
 	rm -f $(INSTALLS:%='$(DESTDIR)$(PREFIX)/bin/%') '$(DESTDIR)$(PREFIX)/bin/cb-vz'
+	rm -f $(foreach file,man/man1/%.1 bash-completion/completions/% fish/vendor_completions.d/%.fish zsh/site-functions/_%,\
+		$(PROGRAMS:%='$(SHARE_DIR)/$(file)'))
 	rm -rf '$(GUEST_DIR)'
+
+dist:
+	rm -rf '$(DIST)/prefix'
+	$(MAKE) install BIN='$(DIST)/build' PREFIX='$(DIST)/prefix' DESTDIR=
+	packaging/dist.sh programs '$(VERSION)' '$(abspath $(DIST))/prefix' '$(DIST)'
+	rm -rf '$(DIST)/prefix' '$(DIST)/build'
+
+dist-guest: guest
+	packaging/dist.sh guest '$(VERSION)' '$(abspath $(BIN))/guest' $(ARCH) '$(DIST)'
 
 test:
 	go test -race $(TESTFLAGS) $(filter-out ./e2e/...,$(PACKAGES))
@@ -87,6 +101,7 @@ test-full: test guest
 
 cross:
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(PACKAGES)
+	GOOS=linux GOARCH=arm64 CGO_ENABLED=0 go build $(PACKAGES)
 
 fuzz:
 	@set -e; for dir in $$(grep -rl --include='*_test.go' '^func Fuzz' $(MODULES) | xargs -n 1 dirname | sort -u); do \
@@ -100,7 +115,8 @@ lint:
 	go vet -tags newgit,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags qemu,inguest ./e2e/sandbox/... ./guest/...
-	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh guest/*.sh
+	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh guest/*.sh packaging/*.sh
+	actionlint .github/workflows/*.yml
 
 bench: build
 	CB_GUEST="$${CB_GUEST:-$(abspath $(BIN))/guest}" go run ./e2e/bench -bin '$(BIN)' $(ARGS)
@@ -109,4 +125,4 @@ tidy:
 	for module in $(MODULES); do (cd $$module && GOWORK=off go mod tidy) || exit; done
 
 clean:
-	rm -rf '$(BIN)'
+	rm -rf '$(BIN)' '$(DIST)'

@@ -1,0 +1,3 @@
+module code-browser/packaging
+
+go 1.26.7
