@@ -67,6 +67,8 @@ type Project struct {
 	// DependsOn and UsedBy hold the ids of other projects.
 	DependsOn []string `json:"depends_on,omitempty"`
 	UsedBy    []string `json:"used_by,omitempty"`
+	// Image is its language container, if there is one for its version.
+	Image string `json:"image,omitempty"`
 	Toolchain
 }
 

@@ -26,6 +26,8 @@ const (
 	List     Kind = "list"
 	Proxy    Kind = "proxy"
 	Version  Kind = "version"
+
+	ImagePrefix Kind = "image-prefix" // what comes before an image's name
 )
 
 // A Key describes one setting.
@@ -188,6 +190,18 @@ var schema = []Key{
 		Default: "registry-1.docker.io, ghcr.io, mcr.microsoft.com, quay.io, public.ecr.aws, gcr.io, registry.k8s.io",
 		Help:    "The image registries whose layers are cached for sandboxes, each NAME or NAME:PORT",
 	}.list(func(v *Values) *[]string { return &v.Sandbox.Registries }, spellRegistry),
+	Key{
+		Name: "sandbox.language_containers", Default: "true", Scopes: userOnly,
+		Help: "In a VM, use the official image for a project's language and version",
+	}.boolean(func(v *Values) *bool { return &v.Sandbox.LanguageContainers }),
+	Key{
+		Name: "sandbox.image_registry", Default: "docker.io/library", Scopes: userOnly,
+		Help: "Where the official images are pulled from",
+	}.imagePrefix(func(v *Values) *string { return &v.Sandbox.ImageRegistry }),
+	Key{
+		Name: "sandbox.images", Default: empty, Scopes: userOnly,
+		Help: "Images to use instead, each ECOSYSTEM=IMAGE or ECOSYSTEM:VERSION=IMAGE",
+	}.list(func(v *Values) *[]string { return &v.Sandbox.Images }, spellImage),
 
 	Key{
 		Name: "index.auto", Default: "true", Scopes: userOnly,
@@ -264,6 +278,8 @@ func (k Key) Takes() string {
 		return "a list"
 	case Version:
 		return `a version such as "3.12"`
+	case ImagePrefix:
+		return "a registry and a path"
 	case Proxy:
 		return "an http URL or none"
 	}
@@ -284,6 +300,8 @@ func (k Key) check(v value) (string, error) {
 	case v.shape != scalar:
 	case k.Kind == Version:
 		return k.checkVersion(v)
+	case k.Kind == ImagePrefix:
+		return k.checkImagePrefix(text)
 	case k.Kind == Proxy:
 		_, err := egress.ParseParent(text)
 		return text, err

@@ -63,6 +63,11 @@ type Sandbox struct {
 	Toolchains []string // absolute paths
 	Env        []string // NAME=VALUE
 	Registries []string // NAME or NAME:PORT
+
+	// Package images reads these.
+	LanguageContainers bool
+	ImageRegistry      string
+	Images             []string // ECOSYSTEM=IMAGE or ECOSYSTEM:VERSION=IMAGE
 }
 
 // Index is about running indexers.
