@@ -14,7 +14,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"time"
 )
@@ -29,11 +28,17 @@ type T interface {
 	Cleanup(func())
 }
 
-// Root returns the top of the checkout.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+// Root returns the top of the checkout that the process started in, or "" outside one.
+func Root() string { return root }
+
+var root = func() string {
+	for dir, _ := os.Getwd(); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.work")); err == nil {
+			return dir
+		}
+	}
+	return ""
+}()
 
 // Make runs make at the top of the checkout.
 func Make(args ...string) error {

@@ -24,7 +24,8 @@ type Home struct {
 	// Env holds KEY=value settings that override the usual ones in every later command.
 	Env []string
 
-	t T
+	t    T
+	user *syscall.Credential // nil for the test's own
 }
 
 // NewHome returns a home that uses the programs in Bin. When the test ends, so do its processes.
@@ -38,6 +39,15 @@ func NewHome(t T) *Home {
 		}
 	})
 	return h
+}
+
+// DropRoot makes the home, and the folders given, an ordinary user's if the test runs as root.
+func (h *Home) DropRoot(dirs ...string) {
+	h.t.Helper()
+	if os.Getuid() == 0 {
+		h.Output("chown", slices.Concat([]string{"-R", "54321:54321", h.Dir}, dirs)...)
+		h.user = &syscall.Credential{Uid: 54321, Gid: 54321}
+	}
 }
 
 // With returns the same home with more KEY=value settings.
@@ -66,6 +76,9 @@ func (h *Home) command(ctx context.Context, program string, args []string) *exec
 	}
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = h.Dir, h.Environ()
+	if h.user != nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: h.user}
+	}
 	return cmd
 }
 

@@ -58,7 +58,7 @@ func (h *Home) Start(options Options, program string, args ...string) *Terminal 
 	t.initial = t.termios()
 	t.cmd.Dir = cmp.Or(options.Dir, t.cmd.Dir)
 	t.cmd.Stdin, t.cmd.Stdout, t.cmd.Stderr = slave, slave, slave
-	t.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	t.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Credential: h.user}
 	must(h.t, t.cmd.Start())
 
 	var running sync.WaitGroup
