@@ -50,6 +50,42 @@ type EgressListenParams struct {
 	// Registries are those whose blobs and manifests the client gets through the registry cache, each NAME or NAME:PORT.
 	// The client must trust authority.ForRegistries for them.
 	Registries []string `json:"registries,omitempty"`
+	// Rules take the place of the proxy's for this client, if they are set.
+	Rules *EgressRules `json:"rules,omitempty"`
+	// Credentials are this client's alone, and OwnCredentials keeps from it those that are for all clients.
+	Credentials    []egress.Credential `json:"credentials,omitempty"`
+	OwnCredentials bool                `json:"own_credentials,omitempty"`
+}
+
+// EgressRules are one client's. They add no private exception: the client has those of the proxy's that Allow names,
+// or all of them with Inherit or in a mode that does not enforce.
+type EgressRules struct {
+	// Mode is enforce unless it is given, or is inherited.
+	Mode egress.Mode `json:"mode,omitempty"`
+	// Allow holds rules, and the HOST:PORT of private exceptions.
+	Allow []string `json:"allow,omitempty"`
+	// Inherit adds the proxy's own rules.
+	Inherit bool `json:"inherit,omitempty"`
+}
+
+// BrokerSecret is what cb-egress asks on the socket of a credential's broker, for each request that git makes. An error
+// is shown to the client, and the request goes no further.
+var BrokerSecret = wire.Unary[GitAccess, string]{Name: "broker.secret", AnyBuild: true}
+
+// GitAccess is what a request of git's would do to a repository.
+type GitAccess struct {
+	// Push is set for each request of a push. The first ones have no updates.
+	Push    bool         `json:"push,omitempty"`
+	Updates []PushUpdate `json:"updates,omitempty"`
+	// Opaque is set if the push may do more than Updates says: it is signed, compressed or huge, or it has options.
+	Opaque bool `json:"opaque,omitempty"`
+}
+
+// A PushUpdate moves a ref. An id of zeros stands for a ref that does not exist.
+type PushUpdate struct {
+	Ref string `json:"ref"`
+	Old string `json:"old"`
+	New string `json:"new"`
 }
 
 // EgressGrantParams are the parameters of EgressGrant.

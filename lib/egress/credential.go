@@ -27,10 +27,13 @@ type Credential struct {
 	// Scheme, such as Bearer, goes before the secret. With User instead, the secret is the password of Basic.
 	Scheme string `json:"scheme,omitempty"`
 	User   string `json:"user,omitempty"`
-	// Exactly one of Env, File and Command gives the secret.
+	// Exactly one of Env, File, Command and Broker gives the secret.
 	Env     string   `json:"env,omitempty"`
 	File    string   `json:"file,omitempty"`
 	Command []string `json:"command,omitempty"`
+	// Broker is a Unix socket that is asked for each request. Paths are then git repositories, and the scope is git's
+	// protocol for those alone.
+	Broker string `json:"broker,omitempty"`
 	// Expires is when the rule stops applying, if it does.
 	Expires time.Time `json:"expires,omitzero"`
 }
@@ -42,9 +45,12 @@ func (c Credential) Checked() (Credential, error) {
 		return c, fmt.Errorf("the host %.80q is not one name; give NAME or NAME:PORT", c.Host)
 	}
 	c.Host, c.Header = target.String(), cmp.Or(c.Header, "Authorization")
+	if c.Broker != "" {
+		c.Methods = []string{"GET", "POST"}
+	}
 	c.Methods = strings.Fields(strings.ToUpper(cmp.Or(strings.Join(c.Methods, " "), "GET HEAD")))
 	sources := 0
-	for _, size := range []int{len(c.Env), len(c.File), len(c.Command)} {
+	for _, size := range []int{len(c.Env), len(c.File), len(c.Command), len(c.Broker)} {
 		sources += min(size, 1)
 	}
 	switch {
@@ -72,6 +78,22 @@ func (c Credential) Covers(method, path string, now time.Time) bool {
 	return live && slices.Contains(c.Methods, method) && isPlainPath(path) && slices.ContainsFunc(c.Paths, func(prefix string) bool {
 		return strings.HasPrefix(path+"/", strings.TrimSuffix(prefix, "/")+"/")
 	})
+}
+
+// Git reports whether a request is one of git's smart protocol to a repository among Paths, and whether it is part of
+// a push. The target is the path and the query, as they will be sent.
+func (c Credential) Git(method, target string) (push, ok bool) {
+	for _, repository := range c.Paths {
+		if rest, inside := strings.CutPrefix(target, repository+"/"); inside {
+			switch method + " " + rest {
+			case "GET info/refs?service=git-upload-pack", "POST git-upload-pack":
+				return false, true
+			case "GET info/refs?service=git-receive-pack", "POST git-receive-pack":
+				return true, true
+			}
+		}
+	}
+	return false, false
 }
 
 // isPlainPath reports whether every server would split a path into the same segments. Servers normalise in too many

@@ -3,6 +3,8 @@ package control
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"path/filepath"
 
 	"code-browser/cb-egress/internal/journal"
@@ -58,7 +60,11 @@ func (m methods) listen(ctx context.Context, params api.EgressListenParams, send
 	if params.Client == "" || !filepath.IsAbs(string(params.Socket)) {
 		return wire.None{}, wire.Errorf(wire.Invalid, "egress.listen needs a client's name and the absolute path of a socket")
 	}
-	door := proxy.Door{Client: params.Client}
+	own, err := ownOf(params)
+	if err != nil {
+		return wire.None{}, wire.Errorf(wire.Invalid, "%v", err)
+	}
+	door := proxy.Door{Client: params.Client, Own: own}
 	if params.Learn != "" {
 		if !learned.IsManager(params.Learn) {
 			return wire.None{}, wire.Errorf(wire.Invalid, "%.70q is no name for a package manager; use up to 64 of a-z, 0-9 and ._-", params.Learn)
@@ -82,6 +88,28 @@ func (m methods) listen(ctx context.Context, params api.EgressListenParams, send
 	}
 	door.Listener = listener
 	return wire.None{}, m.proxy.Serve(ctx, door)
+}
+
+func ownOf(params api.EgressListenParams) (*proxy.Own, error) {
+	var rules *egress.ClientRules
+	if given := params.Rules; given != nil {
+		if params.Learn != "" {
+			return nil, errors.New("a client that learns has the proxy's rules; give it none of its own")
+		}
+		parsed, err := egress.ParseClientRules(given.Mode, given.Allow, given.Inherit)
+		if err != nil {
+			return nil, err
+		}
+		rules = &parsed
+	}
+	credentials := make([]egress.Credential, len(params.Credentials))
+	for i, credential := range params.Credentials {
+		var err error
+		if credentials[i], err = credential.Checked(); err != nil {
+			return nil, fmt.Errorf("credential %.60q: %w", credential.Name, err)
+		}
+	}
+	return proxy.NewOwn(rules, credentials, params.OwnCredentials), nil
 }
 
 func (m methods) grant(ctx context.Context, params api.EgressGrantParams, send func(api.EgressGranted) error) (wire.None, error) {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/elazarl/goproxy"
 
@@ -56,7 +55,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, c *client, targe
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	s, why := p.admit(api.EgressRequest, c, target, func(k *secret.Key) bool {
-		return scheme == "https" && k.Covers(r.Method, r.URL.EscapedPath(), time.Now())
+		return scheme == "https" && covers(k, r)
 	}, cancel)
 	if s == nil {
 		p.refuse(w, r, c, target, why)
@@ -69,7 +68,7 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, c *client, targe
 	out := r.WithContext(context.WithValue(ctx, exchangeKey{}, e))
 	aim(out, target, scheme)
 	if len(s.keys) > 0 {
-		if err := e.addCredential(out.Header); err != nil {
+		if err := e.addCredential(out); err != nil {
 			e.outcome = problemOf(err)
 			e.outcome.write(w, r)
 			return

@@ -11,6 +11,9 @@ const maxLearned = 256
 
 // regimeOf returns the rules that a client is under. The caller holds mu.
 func (p *Proxy) regimeOf(c *client) *regime {
+	if c.own != nil && c.own.Rules != nil {
+		return p.ownRegime(c.own)
+	}
 	if c.learn != nil {
 		return p.learning
 	}

@@ -65,6 +65,7 @@ func (l *lobby) Accept() (net.Conn, error) {
 		}
 		c := &client{
 			name: l.door.nameOf(conn), conn: conn.(relay.Conn), open: l.open, learn: l.door.Learn, cache: l.door.Cache, anonymous: l.door.Anonymous,
+			own: l.door.Own,
 		}
 		if !l.enter(c) {
 			why := refusal("too many connections are open; close some").as(http.StatusServiceUnavailable)

@@ -194,7 +194,7 @@ func (p *Proxy) Grant(client string, credential egress.Credential) (revoke func(
 // Root returns the certificate that a client must trust, as PEM.
 func (p *Proxy) Root(client string) ([]byte, error) {
 	p.mu.Lock()
-	keys := p.keysOf(client)
+	keys := p.keysOf(client, true)
 	p.mu.Unlock()
 	var hosts []string
 	for _, key := range keys {
@@ -207,12 +207,16 @@ func (p *Proxy) Root(client string) ([]byte, error) {
 	return p.options.Authority.Root(hosts)
 }
 
-// keysOf returns a client's credentials in a new slice, grants first. The caller holds mu.
-func (p *Proxy) keysOf(client string) (keys []*secret.Key) {
+// keysOf returns a client's credentials in a new slice, grants first, with or without those that are for all clients.
+// The caller holds mu.
+func (p *Proxy) keysOf(client string, shared bool) (keys []*secret.Key) {
 	for _, g := range p.grants {
-		if g.client == "" || g.client == client {
+		if g.client == "" && shared || g.client == client {
 			keys = append(keys, g.key)
 		}
+	}
+	if !shared {
+		return keys
 	}
 	return append(keys, p.keys...)
 }
@@ -220,7 +224,7 @@ func (p *Proxy) keysOf(client string) (keys []*secret.Key) {
 func (p *Proxy) cutRevoked() {
 	p.cutIf(refusal("the rule that allowed it was removed"), func(s *session) bool {
 		now := p.regimeOf(s.client).dialer.Policy.Decide(s.target)
-		return !now.Allowed || s.decision.Private && !now.Private || s.key != nil && !slices.Contains(p.keysOf(s.client.name), s.key)
+		return !now.Allowed || s.decision.Private && !now.Private || s.key != nil && !slices.Contains(p.keysFor(s.client), s.key)
 	})
 }
 

@@ -28,6 +28,8 @@ type Door struct {
 	Cache *Cache
 	// Anonymous keeps all credentials from them.
 	Anonymous bool
+	// Own may be nil.
+	Own *Own
 }
 
 // A client is one connection to a door.
@@ -39,6 +41,7 @@ type client struct {
 	learn     func(egress.Rule)
 	cache     *Cache
 	anonymous bool
+	own       *Own
 	// broken is set once the connection has been reset, which is more than the end of its sending side.
 	broken atomic.Bool
 }
@@ -52,6 +55,7 @@ func (p *Proxy) Serve(ctx context.Context, door Door) error {
 	shut()
 	p.cutIf(problem{failure: "the proxy stopped serving this client"}, func(s *session) bool { return s.client.open == open })
 	l.clear()
+	p.release(door.Own)
 	if ctx.Err() == nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (p *Proxy) admit(kind api.EgressKind, c *client, target egress.Target, cove
 		proxy: p, regime: regime, client: c, target: target, decision: decision,
 		id: p.lastID.Add(1), started: time.Now(), kind: kind, cancel: cancel,
 	}
-	s.keys = slices.DeleteFunc(p.keysOf(c.name), func(k *secret.Key) bool { return c.anonymous || k.Host != target.String() })
+	s.keys = slices.DeleteFunc(p.keysFor(c), func(k *secret.Key) bool { return c.anonymous || k.Host != target.String() })
 	if i := slices.IndexFunc(s.keys, covers); i >= 0 {
 		s.key = s.keys[i]
 	}

@@ -46,19 +46,34 @@ func (k *Key) Value() (header string, hide Mask, err error) {
 	if time.Now().After(k.stale) {
 		k.refresh()
 	}
+	if k.err != nil {
+		return "", k.mask(), fmt.Errorf("the credential %q has no secret: %w", k.Name, k.err)
+	}
+	return k.header(), k.mask(), nil
+}
+
+// Known returns the spellings of the secrets that have been used, and fetches none.
+func (k *Key) Known() Mask {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.mask()
+}
+
+func (k *Key) mask() (hide Mask) {
 	for _, value := range k.values {
 		hide = append(hide, spellings(value)...)
 		if k.User != "" {
 			hide = append(hide, spellings(k.basic(value))...)
 		}
 	}
-	switch {
-	case k.err != nil:
-		return "", hide, fmt.Errorf("the credential %q has no secret: %w", k.Name, k.err)
-	case k.User != "":
-		return "Basic " + k.basic(k.values[0]), hide, nil
+	return hide
+}
+
+func (k *Key) header() string {
+	if k.User != "" {
+		return "Basic " + k.basic(k.values[0])
 	}
-	return strings.TrimSpace(k.Scheme + " " + k.values[0]), hide, nil
+	return strings.TrimSpace(k.Scheme + " " + k.values[0])
 }
 
 func (k *Key) basic(password string) string {
@@ -67,17 +82,25 @@ func (k *Key) basic(password string) string {
 
 func (k *Key) refresh() {
 	value, err := fetch(k.Credential)
-	value = strings.TrimSpace(strings.TrimPrefix(value, "\ufeff"))
-	if err == nil && (len(value) < minSize || len(value) > maxSize || strings.ContainsFunc(value, unprintable)) {
-		err = fmt.Errorf("it must be one line of %d to %d ASCII characters", minSize, maxSize)
+	if err == nil {
+		err = k.remember(value)
 	}
 	if k.err = err; err != nil {
 		k.stale = time.Now().Add(retryAfter)
 		return
 	}
+	k.stale = time.Now().Add(freshFor)
+}
+
+// remember makes a secret the newest, if it can be one.
+func (k *Key) remember(value string) error {
+	value = strings.TrimSpace(strings.TrimPrefix(value, "\ufeff"))
+	if len(value) < minSize || len(value) > maxSize || strings.ContainsFunc(value, unprintable) {
+		return fmt.Errorf("it must be one line of %d to %d ASCII characters", minSize, maxSize)
+	}
 	earlier := slices.DeleteFunc(k.values, func(old string) bool { return old == value })
 	k.values = append([]string{value}, earlier[:min(len(earlier), remembered-1)]...)
-	k.stale = time.Now().Add(freshFor)
+	return nil
 }
 
 // fetch returns errors that the client will read, so they hold no path and none of a command's output.

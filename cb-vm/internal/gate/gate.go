@@ -74,15 +74,19 @@ func linger(conn net.Conn) {
 	}
 }
 
-func (g *Gate) carry(ctx context.Context, conn net.Conn) {
+// Dial connects to the proxy as the gate's client. The context of the first call is how long the gate stays open.
+func (g *Gate) Dial(ctx context.Context) (net.Conn, error) {
 	g.mu.Lock()
 	g.used = true
 	g.mu.Unlock()
-	var proxy net.Conn
-	err := g.open(ctx)
-	if err == nil {
-		proxy, err = new(net.Dialer).DialContext(ctx, "unix", string(g.params.Socket))
+	if err := g.open(ctx); err != nil {
+		return nil, err
 	}
+	return new(net.Dialer).DialContext(ctx, "unix", string(g.params.Socket))
+}
+
+func (g *Gate) carry(ctx context.Context, conn net.Conn) {
+	proxy, err := g.Dial(ctx)
 	if err != nil {
 		fmt.Fprint(conn, "HTTP/1.1 502 Bad Gateway\r\nConnection: close\r\n\r\ncb-egress is not running; run cb doctor\n")
 		conn.Close()
