@@ -28,6 +28,7 @@ type machine struct {
 	Disks       []struct {
 		Path     string `json:"path"`
 		ReadOnly bool   `json:"read_only"`
+		Durable  bool   `json:"durable"`
 	} `json:"disks"`
 	Port uint32 `json:"port"`
 }
@@ -128,9 +129,13 @@ func configure(m machine) (*vz.VirtualMachineConfiguration, error) {
 
 	var disks []vz.StorageDeviceConfiguration
 	for _, d := range m.Disks {
+		flushes := vz.DiskImageSynchronizationModeNone
+		if d.Durable {
+			flushes = vz.DiskImageSynchronizationModeFsync
+		}
 		// Going through the host's cache avoids corruption on ARM, and shows the guest what cb-vm adds to a disk.
 		attachment, err := vz.NewDiskImageStorageDeviceAttachmentWithCacheAndSync(
-			d.Path, d.ReadOnly, vz.DiskImageCachingModeCached, vz.DiskImageSynchronizationModeNone)
+			d.Path, d.ReadOnly, vz.DiskImageCachingModeCached, flushes)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", d.Path, err)
 		}

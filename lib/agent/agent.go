@@ -34,7 +34,7 @@ const (
 // A VM's disks, in order.
 const (
 	DiskRoot    = "/dev/vda" // erofs
-	DiskScratch = "/dev/vdb" // blank
+	DiskScratch = "/dev/vdb" // blank, unless Disks says otherwise
 	DiskShelf   = "/dev/vdc" // read-only; the host writes layers to it as they are needed
 )
 
@@ -58,6 +58,8 @@ var (
 type PrepareParams struct {
 	// Host is nil in a VM.
 	Host *HostView `json:"host,omitempty"`
+	// Disks says what is on the disks.
+	Disks Disks `json:"disks,omitzero"`
 	// Roots are added to RootsFile, as PEM.
 	Roots []byte `json:"roots"`
 	// Processes bounds the processes and threads of all commands together, and FileBytes the size of one file.
@@ -73,6 +75,10 @@ type HostView struct {
 	Layers string `json:"layers"`
 	// Scratch takes all that is written.
 	Scratch string `json:"scratch"`
+	// Template holds the Scratch of earlier sandboxes, oldest first, which this one starts from and never writes.
+	Template []string `json:"template,omitempty"`
+	// Volume takes the home and the workspace instead, if it is set.
+	Volume string `json:"volume,omitempty"`
 	// Stage is an empty directory to mount on.
 	Stage string `json:"stage"`
 }
@@ -98,6 +104,8 @@ type Command struct {
 	Dir      string     `json:"dir"`
 	Env      []string   `json:"env"`
 	Terminal *wire.Size `json:"terminal,omitempty"`
+	// Root runs it as root, with the whole file system writable. Only a VM allows that.
+	Root bool `json:"root,omitempty"`
 }
 
 // An Exit is how a command ended.

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"code-browser/cb-vm/internal/disk"
 	"code-browser/cb-vm/internal/layer"
 	"code-browser/cb-vm/internal/provider"
 	"code-browser/cb-vm/internal/scrub"
@@ -37,6 +38,7 @@ type Box struct {
 	provider.Traits
 	config  settings.Sandbox
 	dir     string
+	folders []*disk.Folder
 	machine *provider.Machine
 	session *agent.Session
 	client  wire.Client
@@ -49,16 +51,28 @@ type Box struct {
 
 // Boot starts a machine, with its files in a new directory under spool. It trusts root, as well as the host's roots.
 func Boot(ctx context.Context, p provider.Provider, spool string, config settings.Sandbox, root []byte) (*Box, error) {
+	return BootOn(ctx, p, spool, config, root, provider.Disks{})
+}
+
+// BootOn is Boot with other disks than a blank one. The caller keeps their template from being deleted until Close.
+func BootOn(ctx context.Context, p provider.Provider, spool string, config settings.Sandbox, root []byte, disks provider.Disks) (*Box, error) {
 	dir, err := os.MkdirTemp(spool, "box-")
 	if err != nil {
 		return nil, err
 	}
 	b := &Box{Traits: p.Traits(), config: config, dir: dir, mounted: map[string]func(){}}
-	if b.machine, err = p.Start(ctx, dir, config); err != nil {
+	if err = b.claim(disks); err == nil {
+		b.machine, err = p.Start(ctx, provider.Spec{Dir: dir, Config: config, Disks: disks})
+	}
+	if err != nil {
+		b.releaseFolders()
 		scrub.Remove(dir)
 		return nil, wire.Errorf(wire.Unavailable, "cannot start a %s sandbox: %v", b.Name, err)
 	}
-	if err := b.prepare(ctx, root); err != nil {
+	if err = b.prepare(ctx, root); err == nil {
+		err = b.finishFolders()
+	}
+	if err != nil {
 		b.Close()
 		if log := b.machine.Log(); log != "" {
 			err = fmt.Errorf("%w; it printed: %s", err, telling(log))
@@ -92,7 +106,7 @@ func (b *Box) prepare(ctx context.Context, root []byte) (err error) {
 		go b.keepTime()
 	}
 	return ask(ctx, b, agent.Prepare, agent.PrepareParams{
-		Host: b.machine.Host, Roots: roots, Processes: b.config.Processes, FileBytes: int64(b.config.DiskGiB) << 30,
+		Host: b.machine.Host, Disks: b.machine.Disks, Roots: roots, Processes: b.config.Processes, FileBytes: int64(b.config.DiskGiB) << 30,
 	})
 }
 
@@ -179,7 +193,7 @@ func (b *Box) Kill() {
 	b.machine.Link.Close()
 }
 
-// Close kills the machine and deletes all that it wrote.
+// Close kills the machine and deletes all that it wrote, except on disks that outlive it.
 func (b *Box) Close() {
 	b.Kill()
 	b.mounting.Lock()
@@ -188,5 +202,6 @@ func (b *Box) Close() {
 		release()
 	}
 	b.mounted = nil
+	b.releaseFolders()
 	scrub.Remove(b.dir)
 }

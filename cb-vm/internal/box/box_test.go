@@ -23,7 +23,7 @@ func (liar) Traits() provider.Traits { return provider.Traits{Name: "lying"} }
 
 func (liar) Check(context.Context, settings.Sandbox) (string, error) { return "", nil }
 
-func (l liar) Start(context.Context, string, settings.Sandbox) (*provider.Machine, error) {
+func (l liar) Start(context.Context, provider.Spec) (*provider.Machine, error) {
 	process, err := provider.Launch(exec.Command("true"))
 	host, guest := net.Pipe()
 	go func() {

@@ -16,13 +16,22 @@ import (
 
 // Exec runs a command whose tools have been mounted. It leaves the timeout to the caller.
 func (b *Box) Exec(ctx context.Context, command api.SandboxCommand, streams wire.Streams) (agent.Exit, error) {
+	return b.execAs(ctx, command, streams, false)
+}
+
+// ExecAsRoot is Exec with every privilege that a VM has, and its whole file system to write.
+func (b *Box) ExecAsRoot(ctx context.Context, command api.SandboxCommand, streams wire.Streams) (agent.Exit, error) {
+	return b.execAs(ctx, command, streams, true)
+}
+
+func (b *Box) execAs(ctx context.Context, command api.SandboxCommand, streams wire.Streams, root bool) (agent.Exit, error) {
 	defer b.watch.during(b.machine.Police)()
 	dir := command.Dir
 	if !path.IsAbs(dir) {
 		dir = path.Join(api.SandboxWorkspace, dir)
 	}
 	exit, err := agent.Exec.Call(ctx, &b.client, agent.Command{
-		Argv: command.Argv, Dir: dir, Env: environment(b.machine.Path, b.config.Env, command), Terminal: command.Terminal,
+		Argv: command.Argv, Dir: dir, Env: environment(b.machine.Path, b.config.Env, command), Terminal: command.Terminal, Root: root,
 	}, streams)
 	exit.NotRun = fmt.Sprintf("%.*s", maxMessage, exit.NotRun)
 	if err == nil && (exit.Code < 0 || exit.Code > 255) {

@@ -16,8 +16,15 @@ type Provider interface {
 	Traits() Traits
 	// Check returns a note for the user, or an error that says why no machine can start and how to proceed.
 	Check(ctx context.Context, config settings.Sandbox) (note string, err error)
-	// Start may keep the machine's files in dir, which is empty and is removed after the machine has stopped.
-	Start(ctx context.Context, dir string, config settings.Sandbox) (*Machine, error)
+	Start(ctx context.Context, spec Spec) (*Machine, error)
+}
+
+// A Spec describes a machine to start.
+type Spec struct {
+	// Dir may keep the machine's files. It is empty, and is removed after the machine has stopped.
+	Dir    string
+	Config settings.Sandbox
+	Disks  Disks
 }
 
 // Traits describe a provider.
@@ -34,6 +41,9 @@ type Machine struct {
 	Link io.ReadWriteCloser
 	// Host is set if the agent has to build the sandbox out of the host's folders.
 	Host *agent.HostView
+	// Disks tells the agent what it will find, and Top is where it writes.
+	Disks agent.Disks
+	Top   Top
 	// Path holds the folders of programs, as the sandbox sees them.
 	Path []string
 	// Attach makes the layer at a path available to the agent.

@@ -28,6 +28,8 @@ type Limits struct {
 	FileBytes int64
 	// SharedKernel adds a seccomp filter and lowers the priority.
 	SharedKernel bool
+	// Root lifts them all, for a command that sets a VM up.
+	Root bool
 }
 
 // A Keeper is confined, and waits for its one command.
@@ -55,6 +57,9 @@ func Start(limits Limits) (*Keeper, error) {
 			Cloneflags:  unix.CLONE_NEWPID | unix.CLONE_NEWNS,
 			AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_SETPCAP},
 		},
+	}
+	if limits.Root {
+		cmd.SysProcAttr.Credential, cmd.SysProcAttr.AmbientCaps = &syscall.Credential{}, nil
 	}
 	if err := cmd.Start(); err != nil {
 		control.Close()

@@ -36,7 +36,10 @@ func Main() error {
 	if err := json.NewDecoder(control).Decode(&limits); err != nil {
 		return err
 	}
-	if err = rootfs.Enter(); err == nil {
+	if err = rootfs.Enter(limits.Root); err == nil && limits.Root {
+		// Programs such as apt count on losing their capabilities when they change user.
+		err = unix.Prctl(unix.PR_SET_SECUREBITS, 0, 0, 0, 0)
+	} else if err == nil {
 		err = confine(limits)
 	}
 	if err != nil {

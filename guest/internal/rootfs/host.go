@@ -17,6 +17,10 @@ func (b *builder) fromHost(host agent.HostView, roots []byte) {
 	b.tmpfs(top)
 	b.proc(top + "/proc")
 	b.bind(host.Scratch, top+scratch)
+	b.bindTemplate(top, host.Template)
+	if host.Volume != "" {
+		b.bind(host.Volume, top+volume)
+	}
 	b.bind(host.Layers, top+layers)
 	b.seal(top+layers, unix.AT_RECURSIVE)
 

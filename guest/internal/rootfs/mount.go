@@ -56,12 +56,23 @@ func (b *builder) proc(target string) {
 	b.mount("proc", target, "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "")
 }
 
-// overlay keeps what is written in a new directory, state.
+func (b *builder) remove(paths ...string) {
+	for _, path := range paths {
+		b.try("delete "+path, func() error { return os.RemoveAll(path) })
+	}
+}
+
+// overlay keeps what is written in a directory, state.
 func (b *builder) overlay(lower, state, target, options string) {
-	b.mkdir(state + "/upper")
-	b.mkdir(state + "/work")
+	b.layer(lower, state+"/upper", state+"/work", target, options)
+}
+
+func (b *builder) layer(lower, upper, work, target, options string) {
+	b.remove(work) // where an earlier volatile mount has left a mark that forbids another
+	b.mkdir(upper)
+	b.mkdir(work)
 	b.mount("overlay", target, "overlay", unix.MS_NOSUID|unix.MS_NODEV,
-		fmt.Sprintf("lowerdir=%s,upperdir=%s/upper,workdir=%[2]s/work,volatile,%s", lower, state, options))
+		fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,volatile,%s", lower, upper, work, options))
 }
 
 // bind shows a file or a directory at target, which it makes if need be.

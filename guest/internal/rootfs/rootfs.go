@@ -7,9 +7,11 @@
 package rootfs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -32,7 +34,8 @@ const Hostname = "sandbox"
 
 // A Root is a sandbox's file system.
 type Root struct {
-	vm bool
+	vm    bool
+	disks agent.Disks
 
 	mu         sync.Mutex
 	partitions int32
@@ -45,11 +48,16 @@ func Build(params agent.PrepareParams) (*Root, error) {
 	if params.Host != nil {
 		b.fromHost(*params.Host, params.Roots)
 	} else {
-		b.fromDisks(params.Roots)
+		b.fromDisks(params.Disks, params.Roots)
+	}
+	r := &Root{vm: params.Host == nil, disks: params.Disks}
+	b.inheritHome()
+	if r.disks.Volume {
+		r.mountVolume(&b)
 	}
 	// A command's view is made ahead of time, and gets the workspace and the tools from here when they come.
 	b.propagate(sandbox, unix.MS_SHARED)
-	return &Root{vm: params.Host == nil}, b.err
+	return r, b.err
 }
 
 // furnish adds what every sandbox has. The agent's root is at top.
@@ -65,9 +73,9 @@ func (b *builder) furnish(top string, roots []byte) {
 
 	own, _ := os.ReadFile(root + agent.RootsFile) // only a VM's image has any
 	b.write(root+agent.RootsFile, string(own)+string(roots))
-	b.write(root+"/etc/passwd", fmt.Sprintf(
-		"root:x:0:0::/root:/bin/sh\ncb:x:%d:%[1]d::%s:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", agent.User, api.SandboxHome))
-	b.write(root+"/etc/group", fmt.Sprintf("root:x:0:\ncb:x:%d:\nnogroup:x:65534:\n", agent.User))
+	b.enrol(root+"/etc/passwd", "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n",
+		fmt.Sprintf("cb:x:%d:%[1]d::%s:/bin/sh\n", agent.User, api.SandboxHome))
+	b.enrol(root+"/etc/group", "root:x:0:\nnogroup:x:65534:\n", fmt.Sprintf("cb:x:%d:\n", agent.User))
 	b.write(root+"/etc/hosts", "127.0.0.1 localhost "+Hostname+"\n::1 localhost\n")
 	b.write(root+"/etc/hostname", Hostname+"\n")
 	b.write(root+"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files\n")
@@ -78,6 +86,7 @@ func (b *builder) furnish(top string, roots []byte) {
 		b.bind("/dev/"+name, dev+"/"+name)
 	}
 	b.mount("devpts", dev+"/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=666,mode=620,max=256")
+	b.remove(top + scratch + "/shm")
 	b.userDir(top + scratch + "/shm")
 	b.bind(top+scratch+"/shm", dev+"/shm")
 	for name, target := range map[string]string{
@@ -90,6 +99,14 @@ func (b *builder) furnish(top string, roots []byte) {
 	b.symlink("sandbox/dev", top+"/dev")
 }
 
+// enrol adds the commands' user to a table of accounts. A VM has one already, with those that its packages need.
+func (b *builder) enrol(file, others, line string) {
+	table, _ := os.ReadFile(file)
+	if !strings.Contains(string(table), "\ncb:") {
+		b.write(file, cmp.Or(string(table), others)+line)
+	}
+}
+
 // Mount shows a layer as the workspace, or as a tool.
 func (r *Root) Mount(params agent.MountParams) error {
 	r.mu.Lock()
@@ -97,6 +114,10 @@ func (r *Root) Mount(params agent.MountParams) error {
 	var b builder
 	var source string
 	switch {
+	case params.Tool == "" && r.disks.Volume && params.Layer == nil:
+		return nil
+	case params.Tool == "" && r.disks.Volume:
+		return errors.New("the workspace is on a volume, and can hold no snapshot")
 	case params.Layer == nil:
 		source = NewTool
 		b.userDir(source)
@@ -110,13 +131,7 @@ func (r *Root) Mount(params agent.MountParams) error {
 		b.bind(source, sandbox+api.SandboxTools+"/"+params.Tool)
 		return b.err
 	}
-	// A user namespace may have neither redirects nor copies of metadata alone.
-	options := "userxattr"
-	if r.vm {
-		options = "metacopy=on"
-	}
-	b.userDir(scratch + "/workspace/upper")
-	b.overlay(source, scratch+"/workspace", sandbox+api.SandboxWorkspace, options)
+	r.mountWorkspace(&b, source)
 	if !r.vm && errors.Is(b.err, unix.EINVAL) {
 		return fmt.Errorf("%w; set XDG_CACHE_HOME to a local disk, since neither NFS nor a container's own overlay can hold one", b.err)
 	}
@@ -124,7 +139,7 @@ func (r *Root) Mount(params agent.MountParams) error {
 }
 
 // Enter moves a process that has new mount and PID namespaces into the sandbox.
-func Enter() error {
+func Enter(writable bool) error {
 	var b builder
 	b.propagate("/", unix.MS_SLAVE|unix.MS_REC)
 	b.proc(sandbox + "/proc")
@@ -133,6 +148,8 @@ func Enter() error {
 		b.bind("/dev/null", sandbox+"/proc/keys")
 	}
 	b.pivot(sandbox)
-	b.seal("/", 0)
+	if !writable {
+		b.seal("/", 0)
+	}
 	return b.err
 }

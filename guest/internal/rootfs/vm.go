@@ -5,9 +5,7 @@ package rootfs
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -29,36 +27,21 @@ func Boot() error {
 const disks = "/disks"
 
 // fromDisks builds the agent's root out of a VM's disks, and leaves the initial file system, which cannot be pivoted.
-func (b *builder) fromDisks(roots []byte) {
+func (b *builder) fromDisks(state agent.Disks, roots []byte) {
 	const top = "/top"
 	b.tmpfs(top)
 	b.proc(top + "/proc")
 	b.bind("/dev", top+disks)
 	b.mount(agent.DiskRoot, top+"/image", "erofs", unix.MS_RDONLY, "")
-	b.format(top + "/image")
-	b.mount(agent.DiskScratch, top+scratch, "ext4", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOATIME,
-		"nobarrier,noinit_itable,no_prefetch_block_bitmaps")
-	b.overlay(top+"/image", top+scratch+"/root", top+sandbox, "metacopy=on")
+	b.mountDisks(top, state)
+	// What an earlier boot trusted is no concern of this one.
+	b.remove(top + scratch + "/root/upper" + agent.RootsFile)
+	b.overlay(top+"/image", top+scratch+"/root", top+sandbox, "redirect_dir=on")
 	b.furnish(top, roots)
 
 	b.try("enter "+top, func() error { return unix.Chdir(top) })
 	b.try("move "+top, func() error { return unix.Mount(".", "/", "", unix.MS_MOVE, "") })
 	b.try("make "+top+" the root", func() error { return unix.Chroot(".") })
-}
-
-// format runs the image's mke2fs. Nothing on the disk outlives the VM, so it has no journal and no spare superblocks.
-func (b *builder) format(image string) {
-	b.bind("/dev", image+"/dev")
-	b.try("format the scratch disk", func() error {
-		cmd := exec.Command("/usr/sbin/mke2fs", "-qF", "-t", "ext4", "-m", "0", "-G", "256",
-			"-O", "^has_journal,^resize_inode,^metadata_csum,uninit_bg,sparse_super2",
-			"-E", "nodiscard,lazy_itable_init=1,num_backup_sb=0", agent.DiskScratch)
-		cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Chroot: image}
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, out)
-		}
-		return nil
-	})
 }
 
 // fromShelf mounts a layer, by declaring its part of the shelf to be a partition, and returns where.

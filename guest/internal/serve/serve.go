@@ -44,6 +44,7 @@ func Host(link io.ReadWriteCloser) error {
 	})
 	agent.Exec.Handle(&methods, s.exec)
 	agent.Dial.Handle(&methods, dial)
+	agent.Halt.Handle(&methods, s.halt)
 	agent.Pack.Handle(&methods, pack)
 	go methods.Serve(context.Background(), session) //nolint:errcheck // it fails when the session ends
 	<-session.Done()

@@ -3,6 +3,7 @@
 package serve
 
 import (
+	"errors"
 	"sync"
 	"time"
 
@@ -29,7 +30,12 @@ func (s *spares) fill() (err error) {
 	return err
 }
 
-func (s *spares) take() (*keeper.Keeper, error) {
+func (s *spares) take(root bool) (*keeper.Keeper, error) {
+	if root && s.limits.SharedKernel {
+		return nil, errors.New("only a VM runs commands as root")
+	} else if root {
+		return keeper.Start(keeper.Limits{Root: true})
+	}
 	time.AfterFunc(refillDelay, func() { _ = s.fill() }) // the next take meets the same failure, and reports it
 	s.mu.Lock()
 	ready := s.ready

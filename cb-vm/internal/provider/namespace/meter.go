@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -16,8 +17,9 @@ import (
 // A meter knows whether a directory has outgrown a limit. Adding up its files is slow, so that is done when the disk
 // has lost enough free space for the limit to have been passed, and now and then in case others have freed as much.
 type meter struct {
-	dir   string
-	limit int64
+	dir    string
+	volume string // counts towards the same limit, if there is one
+	limit  int64
 
 	mu            sync.Mutex
 	first, latest int64 // the disk's free space
@@ -25,7 +27,6 @@ type meter struct {
 	due           time.Time
 }
 
-// newMeter takes a directory that is empty.
 func newMeter(dir string, limit, free int64) *meter {
 	return &meter{dir: dir, limit: limit, first: free, latest: free, room: limit}
 }
@@ -47,6 +48,10 @@ func (m *meter) over(free int64) bool {
 		return false
 	}
 	used, whole := usage(m.dir)
+	if m.volume != "" {
+		more, all := usage(m.volume)
+		used, whole = used+more, whole && all
+	}
 	if !whole {
 		used = max(used, m.first-free)
 	}
@@ -57,9 +62,10 @@ func (m *meter) over(free int64) bool {
 // usage is not whole if the sandbox has made a folder that is closed to its owner, or too deep to name.
 func usage(dir string) (bytes int64, whole bool) {
 	whole = true
-	overlays := filepath.Join(dir, "workspace", "work") // which the kernel closes, and no command can write
+	// The kernel closes these, and no command can write them.
+	overlays := []string{filepath.Join(dir, "workspace", "work"), filepath.Join(dir, "home.work")}
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if path == overlays {
+		if slices.Contains(overlays, path) {
 			return fs.SkipDir
 		}
 		var info fs.FileInfo

@@ -86,13 +86,15 @@ func remedy(read func(string) ([]byte, error), program string) string {
 }
 
 // Start implements provider.Provider.
-func (p *Provider) Start(_ context.Context, dir string, config settings.Sandbox) (*provider.Machine, error) {
+func (p *Provider) Start(_ context.Context, spec provider.Spec) (*provider.Machine, error) {
+	config := spec.Config
 	view, err := survey(os.Getenv, config.Toolchains)
 	if err != nil {
 		return nil, err
 	}
-	host := &agent.HostView{Visible: view.visible, Layers: p.Layers, Scratch: filepath.Join(dir, "scratch"), Stage: filepath.Join(dir, "stage")}
-	if err := errors.Join(layer.MakeOwned(host.Scratch), os.Mkdir(host.Stage, 0o700)); err != nil {
+	host := &agent.HostView{Visible: view.visible, Layers: p.Layers, Stage: filepath.Join(spec.Dir, "stage")}
+	disks, err := makeDisks(spec, host)
+	if err := errors.Join(err, os.Mkdir(host.Stage, 0o700)); err != nil {
 		return nil, err
 	}
 	free, err := freeSpace(host.Scratch)
@@ -108,7 +110,9 @@ func (p *Provider) Start(_ context.Context, dir string, config settings.Sandbox)
 		return nil, err
 	}
 	limits := &warden{agent: process, memory: int64(config.MemoryMiB) << 20, disk: newMeter(host.Scratch, int64(config.DiskGiB)<<30, free)}
+	limits.disk.volume = host.Volume
 	return &provider.Machine{
+		Disks: disks, Top: provider.Top{Path: host.Scratch},
 		Process: process, Link: link, Host: host, Path: view.path, Police: limits.police,
 		Attach: func(path string) (agent.Layer, error) {
 			dir, err := filepath.Rel(p.Layers, path)

@@ -1,5 +1,5 @@
 // Package vm provides sandboxes that are virtual machines, run by QEMU or by Apple's Virtualization framework. Both get
-// the same kernel, the same three disks and no network device.
+// the same kernel, the same disks and no network device.
 package vm
 
 import (
@@ -15,7 +15,6 @@ import (
 	"code-browser/cb-vm/internal/provider"
 	"code-browser/lib/agent"
 	"code-browser/lib/build"
-	"code-browser/lib/settings"
 	"code-browser/lib/wire"
 )
 
@@ -56,28 +55,50 @@ type hardware struct {
 	Disks       []disk `json:"disks"`
 
 	shelf *shelf
+	state agent.Disks
+	top   provider.Top
 }
 
 type disk struct {
 	Path     string `json:"path"`
 	ReadOnly bool   `json:"read_only"`
+	// Durable has the guest's flushes reach the host's own disk.
+	Durable bool `json:"durable"`
+
+	under stack // the layers that Path is a qcow2 overlay on
 }
 
-// assemble makes a machine's files in dir. The agent will be started in the given mode.
-func assemble(dir string, config settings.Sandbox, mode string) (hardware, error) {
+// assemble makes a machine's files. The agent will be started in the given mode.
+func assemble(spec provider.Spec, mode string, clone cloner) (hardware, error) {
 	found, err := findImage()
 	if err != nil {
 		return hardware{}, err
 	}
-	scratch, shelf := filepath.Join(dir, "scratch"), &shelf{path: filepath.Join(dir, "shelf")}
-	h := hardware{
-		Kernel: found.kernel, Initrd: filepath.Join(dir, "initrd"),
-		CommandLine: "console=hvc0 quiet panic=-1 reboot=t -- " + mode,
-		CPUs:        min(config.CPUs, runtime.NumCPU()), MemoryMiB: config.MemoryMiB,
-		Disks: []disk{{found.root, true}, {scratch, false}, {shelf.path, true}},
-		shelf: shelf,
+	size, durable := int64(spec.Config.DiskGiB)<<30, spec.Disks.Scratch != ""
+	scratch, used, err := scratchIn(cmp.Or(spec.Disks.Scratch, spec.Dir), spec.Disks.Template, size, clone)
+	if err != nil {
+		return hardware{}, err
 	}
-	return h, cmp.Or(writeInitrd(h.Initrd), sparse(scratch, int64(config.DiskGiB)<<30), sparse(shelf.path, shelfSize))
+	last, shelf := len(scratch)-1, &shelf{path: filepath.Join(spec.Dir, "shelf")}
+	h := hardware{
+		Kernel: found.kernel, Initrd: filepath.Join(spec.Dir, "initrd"),
+		CommandLine: "console=hvc0 quiet panic=-1 reboot=t -- " + mode,
+		CPUs:        min(spec.Config.CPUs, runtime.NumCPU()), MemoryMiB: spec.Config.MemoryMiB,
+		Disks: []disk{
+			{Path: found.root, ReadOnly: true},
+			{Path: scratch[last], Durable: durable, under: scratch[:last]},
+			{Path: shelf.path, ReadOnly: true},
+		},
+		shelf: shelf,
+		state: agent.Disks{Used: used, Durable: durable, Volume: spec.Disks.Volume != ""},
+		top:   provider.Top{Path: scratch[last], Whole: last == 0},
+	}
+	if h.state.Volume {
+		volume := disk{Durable: true}
+		volume.Path, h.state.NewVolume, err = volumeIn(spec.Disks.Volume, size)
+		h.Disks = append(h.Disks, volume)
+	}
+	return h, cmp.Or(err, writeInitrd(h.Initrd), sparse(shelf.path, shelfSize))
 }
 
 func sparse(path string, size int64) error {
@@ -86,7 +107,7 @@ func sparse(path string, size int64) error {
 
 func (h hardware) machine(process *provider.Process, link io.ReadWriteCloser) *provider.Machine {
 	return &provider.Machine{
-		Process: process, Link: link, Attach: h.shelf.add,
+		Process: process, Link: link, Attach: h.shelf.add, Disks: h.state, Top: h.top,
 		Path: []string{"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin"},
 	}
 }

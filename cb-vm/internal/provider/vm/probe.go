@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"code-browser/cb-vm/internal/provider"
 	"code-browser/cb-vm/internal/scrub"
 	"code-browser/lib/agent"
 	"code-browser/lib/settings"
@@ -85,7 +86,7 @@ func (q *QEMU) boots(ctx context.Context, program, accelerator string) error {
 		return err
 	}
 	defer scrub.Remove(dir)
-	machine, err := startQEMU(program, accelerator, dir, settings.Sandbox{CPUs: 1, MemoryMiB: 256, DiskGiB: 1})
+	machine, err := startQEMU(program, accelerator, provider.Spec{Dir: dir, Config: settings.Sandbox{CPUs: 1, MemoryMiB: 256, DiskGiB: 1}})
 	if err != nil {
 		return err
 	}

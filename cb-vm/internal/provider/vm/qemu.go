@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -41,12 +42,12 @@ func (q *QEMU) Check(ctx context.Context, config settings.Sandbox) (string, erro
 }
 
 // Start implements provider.Provider.
-func (q *QEMU) Start(ctx context.Context, dir string, config settings.Sandbox) (*provider.Machine, error) {
-	program, accelerator, err := q.choose(ctx, config)
+func (q *QEMU) Start(ctx context.Context, spec provider.Spec) (*provider.Machine, error) {
+	program, accelerator, err := q.choose(ctx, spec.Config)
 	if err != nil {
 		return nil, err
 	}
-	return startQEMU(program, accelerator, dir, config)
+	return startQEMU(program, accelerator, spec)
 }
 
 func (q *QEMU) choose(ctx context.Context, config settings.Sandbox) (program, accelerator string, err error) {
@@ -66,8 +67,8 @@ func (q *QEMU) choose(ctx context.Context, config settings.Sandbox) (program, ac
 	return program, nativeAccelerator(), nil
 }
 
-func startQEMU(program, accelerator, dir string, config settings.Sandbox) (*provider.Machine, error) {
-	h, err := assemble(dir, config, agent.ModeSerial)
+func startQEMU(program, accelerator string, spec provider.Spec) (*provider.Machine, error) {
+	h, err := assemble(spec, agent.ModeSerial, overlay)
 	if err != nil {
 		return nil, err
 	}
@@ -96,13 +97,34 @@ func arguments(h hardware, accelerator, system, architecture string) []string {
 		"-chardev", "socket,id=agent,fd=3", "-device", "virtserialport,chardev=agent,name=" + agent.PortName,
 	}
 	for i, d := range h.Disks {
-		args = append(args,
-			"-drive", fmt.Sprintf("if=none,id=d%d,format=raw,cache=unsafe,readonly=%s,file.locking=off,file.filename=%s",
-				i, map[bool]string{true: "on", false: "off"}[d.ReadOnly], strings.ReplaceAll(d.Path, ",", ",,")),
-			"-device", fmt.Sprintf("virtio-blk-pci,drive=d%d,num-queues=1", i))
+		args = append(args, "-drive", fmt.Sprintf("if=none,id=d%d,%s", i, drive(d)), "-device", fmt.Sprintf("virtio-blk-pci,drive=d%d,num-queues=1", i))
 	}
 	if system == "linux" {
 		args = append(args, "-sandbox", "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny")
 	}
 	return args
+}
+
+// drive names the format of every layer, so that QEMU never guesses one from what a guest has written.
+func drive(d disk) string {
+	options := "cache=unsafe,file.locking=off"
+	if d.Durable {
+		// The lock keeps out a second machine while one whose server was killed is still dying.
+		options = "cache=writeback,file.locking=auto"
+	}
+	if d.ReadOnly {
+		options += ",readonly=on"
+	} else {
+		options += ",discard=unmap"
+	}
+	prefix := ""
+	for n, path := range slices.Backward(slices.Concat(d.under, stack{d.Path})) {
+		format := "qcow2"
+		if n == 0 {
+			format = "raw"
+		}
+		options += fmt.Sprintf(",%sdriver=%s,%[1]sfile.driver=file,%[1]sfile.filename=%[3]s", prefix, format, strings.ReplaceAll(path, ",", ",,"))
+		prefix += "backing."
+	}
+	return options
 }

@@ -27,7 +27,7 @@ func TestAProbeIsRemembered(t *testing.T) {
 }
 
 func TestArguments(t *testing.T) {
-	h := hardware{Disks: []disk{{"/a,readonly=off", true}}}
+	h := hardware{Disks: []disk{{Path: "/a,readonly=off", ReadOnly: true}}}
 	mac := strings.Join(arguments(h, "hvf", "darwin", "arm64"), " ")
 	for _, want := range []string{"-nic none", "-machine virt,", "-accel hvf -cpu host", "readonly=on,", "filename=/a,,readonly=off "} {
 		if !strings.Contains(mac, want) {

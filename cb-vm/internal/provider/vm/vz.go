@@ -42,12 +42,12 @@ func (VZ) Check(context.Context, settings.Sandbox) (string, error) {
 }
 
 // Start implements provider.Provider.
-func (VZ) Start(_ context.Context, dir string, config settings.Sandbox) (*provider.Machine, error) {
+func (VZ) Start(_ context.Context, spec provider.Spec) (*provider.Machine, error) {
 	helper, err := build.Sibling("cb-vz")
 	if err != nil {
 		return nil, err
 	}
-	h, err := assemble(dir, config, agent.ModeVsock)
+	h, err := assemble(spec, agent.ModeVsock, reflink)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (VZ) Start(_ context.Context, dir string, config settings.Sandbox) (*provid
 	if err != nil {
 		return nil, err
 	}
-	file := filepath.Join(dir, "machine.json")
+	file := filepath.Join(spec.Dir, "machine.json")
 	if err := os.WriteFile(file, text, 0o600); err != nil {
 		return nil, err
 	}
