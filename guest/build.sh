@@ -38,13 +38,14 @@ build() {
 if [[ -f $kernel && -f $root ]]; then
 	:
 elif [[ $EUID == 0 && -f /etc/debian_version ]]; then
-	compiler=() emulator=()
+	compiler=() emulator=() npm=()
+	command -v npm >/dev/null || npm=(npm ca-certificates)
 	if [[ $arch != "$(dpkg --print-architecture)" ]]; then
 		compiler=(gcc-aarch64-linux-gnu) emulator=(qemu-user-static binfmt-support arch-test)
 		[[ $arch == amd64 ]] && compiler=(gcc-x86-64-linux-gnu)
 	fi
 	build kernel "$kernel" linux-source-6.12 make gcc libc6-dev flex bison bc libelf-dev xz-utils "${compiler[@]}"
-	build root "$root" mmdebstrap erofs-utils debian-archive-keyring mount "${emulator[@]}"
+	build root "$root" mmdebstrap erofs-utils debian-archive-keyring mount "${emulator[@]}" "${npm[@]}"
 elif engine=$(command -v podman || command -v docker); then
 	"$engine" run --rm --privileged --platform "linux/$arch" --env CB_TOOLS=/tools \
 		--volume "$here:/guest:ro" --volume "$tools:/tools" debian:trixie /guest/build.sh "$arch" /tmp/out
