@@ -106,6 +106,10 @@ type Command struct {
 	Terminal *wire.Size `json:"terminal,omitempty"`
 	// Root runs it as root, with the whole file system writable. Only a VM allows that.
 	Root bool `json:"root,omitempty"`
+	// Container names one that is up. Env then only adds to the environment there, Path leads its PATH, and Dir may be
+	// relative to its workspace folder.
+	Container string   `json:"container,omitempty"`
+	Path      []string `json:"path,omitempty"`
 }
 
 // An Exit is how a command ended.

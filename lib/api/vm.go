@@ -72,6 +72,8 @@ type SandboxLease struct {
 	Sandboxes []Sandbox `json:"sandboxes"`
 	// Runs are the recorded ones, oldest first: those in progress, and the last MaxRuns that have finished.
 	Runs []Run `json:"runs"`
+	// Containers are those of the sandboxes that are ready. A tree's devcontainer is listed before anything starts it.
+	Containers []Container `json:"containers,omitempty"`
 }
 
 // Isolation is what stands between a sandbox and the host.
@@ -163,6 +165,8 @@ type Sandbox struct {
 	State     SandboxState `json:"state"`
 	// Reason says why it stopped or failed.
 	Reason string `json:"reason,omitempty"`
+	// Devcontainer is set once it is ready, if its tree has one.
+	Devcontainer bool `json:"devcontainer,omitempty"`
 }
 
 // SandboxParams name a sandbox.
@@ -185,6 +189,11 @@ type SandboxCommand struct {
 	Terminal *wire.Size `json:"terminal,omitempty"`
 	// TimeoutMS is 0 for no limit.
 	TimeoutMS int64 `json:"timeout_ms,omitempty"`
+	// In is PlaceSandbox if empty. A container is started if need be, and the wait is no part of the timeout. If one
+	// that was asked for by name cannot be had, the command is not run.
+	In Place `json:"in,omitempty"`
+	// Image is for PlaceImage, and optional for PlaceAuto.
+	Image string `json:"image,omitempty"`
 }
 
 // VMExecParams are the parameters of VMExec.
@@ -244,6 +253,9 @@ type Run struct {
 	Commit    string    `json:"commit"`
 	Provider  string    `json:"provider"`
 	Isolation Isolation `json:"isolation"`
+	// Place is empty until one has been chosen, and never PlaceAuto. Image is set for PlaceImage.
+	Place Place  `json:"place,omitempty"`
+	Image string `json:"image,omitempty"`
 	// Fresh is set if nothing else had run in the sandbox by the time this ended, so it saw the tree as committed.
 	Fresh bool `json:"fresh"`
 	// EgressMode is the proxy's mode when the run started.

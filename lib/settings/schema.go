@@ -158,6 +158,14 @@ var schema = []Key{
 		Help: "Have qemu emulate the processor, slowly, on a machine with no hardware support",
 	}.boolean(func(v *Values) *bool { return &v.Sandbox.Emulate }),
 	Key{
+		Name: "sandbox.devcontainer", Default: "true", Scopes: userOnly,
+		Help: "Start a repository's devcontainer in its VM",
+	}.boolean(func(v *Values) *bool { return &v.Sandbox.Devcontainer }),
+	Key{
+		Name: "sandbox.run_in", Default: "auto", Scopes: userOnly,
+		Help: "Where your commands run; auto takes the first to have the program of the devcontainer, a language container and the sandbox itself",
+	}.choice(func(v *Values) *string { return &v.Sandbox.RunIn }, "auto", "devcontainer", "sandbox"),
+	Key{
 		Name: "sandbox.memory_mib", Default: "4096", Min: 128, Max: 1 << 20, Scopes: userOnly,
 		Help: "The memory of one sandbox",
 	}.integer(func(v *Values) *int { return &v.Sandbox.MemoryMiB }),

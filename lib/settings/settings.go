@@ -57,6 +57,9 @@ type Sandbox struct {
 	RequireVM bool
 	Emulate   bool
 
+	Devcontainer bool
+	RunIn        string // "auto", "devcontainer" or "sandbox"
+
 	MemoryMiB, CPUs, Processes, DiskGiB int
 	IdleSeconds                         int
 

@@ -1,0 +1,41 @@
+package agent
+
+import (
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+// The methods for containers. All but FindDevcontainer and Has need a VM, where the first to need Docker starts it.
+var (
+	// FindDevcontainer says whether the workspace has a devcontainer's configuration.
+	FindDevcontainer = wire.Unary[wire.None, bool]{Name: "agent.find-devcontainer"}
+	// Up starts a container, with the log of that as Stdout.
+	Up = wire.Duplex[UpParams, Container]{Name: "agent.up"}
+	// Has says whether a command's program could be found, without running it.
+	Has = wire.Unary[Command, bool]{Name: "agent.has"}
+	// StopDocker ends Docker and its containers, and leaves its data fit to be copied. It does nothing unless Docker runs.
+	StopDocker = wire.Unary[wire.None, wire.None]{Name: "agent.stop-docker"}
+)
+
+// Devcontainer is the Container of a Command that runs there. No image has such a name.
+const Devcontainer = "."
+
+// UpParams are the parameters of Up.
+type UpParams struct {
+	// Container is Devcontainer, or an image.
+	Container string `json:"container"`
+	// Project is the name that the devcontainer's configuration sees for the workspace's folder.
+	Project string `json:"project,omitempty"`
+	// Env is the whole environment of the programs that start it.
+	Env []string `json:"env"`
+	// Shared is added to the environment of every container, and of every step of a build.
+	Shared []string `json:"shared,omitempty"`
+}
+
+// A Container is the outcome of Up.
+type Container struct {
+	// Failure says why there is none.
+	Failure string            `json:"failure,omitempty"`
+	Dir     string            `json:"dir,omitempty"`
+	Ports   []api.ForwardPort `json:"ports,omitempty"`
+}
