@@ -72,6 +72,8 @@ func serve(ctx context.Context, p profile.Profile, setup Setup) error {
 		_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
 	}()
 
+	go trimWhenQuiet(ctx)
+
 	var server wire.Server
 	shutdown, err := setup(p, &server)
 	if err != nil {

@@ -11,7 +11,7 @@ func page(name, release string, commands []help, programs []string) string {
 	top := commands[0]
 	fmt.Fprintf(&r, ".TH %s 1 \"\" %q \"cb manual\"\n.nh\n.ad l\n", escape(strings.ToUpper(name)), release)
 	r.request(".SH NAME")
-	fmt.Fprintf(&r, "%s \\- %s\n", escape(name), escape(summary(top.about)))
+	fmt.Fprintf(&r, "%s \\- %s\n", escape(name), escape(strings.TrimPrefix(strings.TrimPrefix(summary(top.about), name+" "), "is ")))
 	r.request(".SH SYNOPSIS")
 	r.verbatim(strings.Join(top.usage, "\n"))
 	r.request(".SH DESCRIPTION")

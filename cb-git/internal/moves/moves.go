@@ -32,7 +32,7 @@ type File struct {
 	Hunks    []api.Hunk
 }
 
-// A side is one version of a file. Its lines count from 0.
+// A side is what can have moved in one version of a file. One fixed line stands for each stretch of the rest.
 type side struct {
 	path  api.Path
 	lines []line
@@ -40,9 +40,10 @@ type side struct {
 
 type line struct {
 	text, bare string // with and without its indentation
+	number     int
 	weight     int
-	hunk       int // unique among all files; 0 for a line that did not change
-	taken      bool
+	hunk       int  // unique among all files; 0 for a line that did not change
+	taken      bool // by a move, or from the start if it is fixed
 }
 
 type place struct {
@@ -50,19 +51,32 @@ type place struct {
 	at int
 }
 
-func newSide(path api.Path, lines text.Lines) *side {
-	s := &side{path, make([]line, lines.Len())}
-	for i := range s.lines {
-		content, _ := lines.Line(i + 1)
-		s.lines[i] = line{text: content, bare: strings.TrimLeft(content, " \t")}
+// A span is one side of a hunk.
+type span struct{ start, count, hunk int }
+
+// newSide copies the lines that changed, and those with no letter or digit: a diff often pairs a moved block's braces
+// and blank lines with others nearby. The spans are in order.
+func newSide(path api.Path, lines text.Lines, spans []span) *side {
+	s := &side{path: path}
+	idle := 0 // the last fixed line, unless one after it changed. All from there on is of no use if the next is fixed too
+	for number := 1; number <= lines.Len(); number++ {
+		for len(spans) > 0 && number >= spans[0].start+spans[0].count {
+			spans = spans[1:]
+		}
+		content, _ := lines.Line(number)
+		l := line{number: number, weight: weigh(content)}
+		if len(spans) > 0 && number >= spans[0].start {
+			l.hunk, idle = spans[0].hunk, lines.Len()
+		} else if l.weight > 0 {
+			s.lines = append(s.lines[:min(idle, len(s.lines))], line{taken: true})
+			idle = len(s.lines) - 1
+			continue
+		}
+		l.text = strings.Clone(content)
+		l.bare = strings.TrimLeft(l.text, " \t")
+		s.lines = append(s.lines, l)
 	}
 	return s
-}
-
-func (s *side) mark(start, count, hunk int) {
-	for i := start - 1; count > 0 && i < min(start-1+count, len(s.lines)); i++ {
-		s.lines[i].hunk, s.lines[i].weight = hunk, weigh(s.lines[i].bare)
-	}
 }
 
 func weigh(s string) (weight int) {
@@ -74,28 +88,38 @@ func weigh(s string) (weight int) {
 	return weight
 }
 
-// Find returns the moves, in the order of their destinations. No line is in two of them.
-func Find(files []File) (found []api.Move) {
-	removed, hunk := map[string][]place{}, 0
-	var heads []*side
-	for _, f := range files {
-		old, now := newSide(f.BasePath(), f.Old), newSide(f.Path, f.New)
-		for _, h := range f.Hunks {
-			hunk++
-			old.mark(h.OldStart, h.OldLines, hunk)
-			now.mark(h.NewStart, h.NewLines, hunk)
-		}
-		for i, l := range old.lines {
-			if l.weight >= tellingWeight && len(removed[l.bare]) < maxRivals {
-				removed[l.bare] = append(removed[l.bare], place{old, i})
-			}
-		}
-		heads = append(heads, now)
+// A Finder is shown a change a file at a time, and holds on to none of them. The zero value is ready to use.
+type Finder struct {
+	removed map[string][]place
+	heads   []*side
+	hunks   int
+}
+
+// Add notes what a file removes and adds.
+func (f *Finder) Add(file File) {
+	var lost, gained []span
+	for _, h := range file.Hunks {
+		f.hunks++
+		lost, gained = append(lost, span{h.OldStart, h.OldLines, f.hunks}), append(gained, span{h.NewStart, h.NewLines, f.hunks})
 	}
-	for _, now := range heads {
+	if f.removed == nil {
+		f.removed = map[string][]place{}
+	}
+	old := newSide(file.BasePath(), file.Old, lost)
+	for i, l := range old.lines {
+		if l.weight >= tellingWeight && len(f.removed[l.bare]) < maxRivals {
+			f.removed[l.bare] = append(f.removed[l.bare], place{old, i})
+		}
+	}
+	f.heads = append(f.heads, newSide(file.Path, file.New, gained))
+}
+
+// Find returns the moves, in the order of their destinations. No line is in two of them.
+func (f *Finder) Find() (found []api.Move) {
+	for _, now := range f.heads {
 		for i := range now.lines {
 			var best block
-			for _, from := range removed[now.lines[i].bare] {
+			for _, from := range f.removed[now.lines[i].bare] {
 				if b := grow(from, place{now, i}); b.weight > best.weight && b.convincing() {
 					best = b
 				}
@@ -152,11 +176,8 @@ func (b *block) add(i, j int) {
 	}
 }
 
-// free reports whether a line can be part of a block. A diff often pairs a moved block's braces and blank lines with
-// others nearby, so those need not have changed.
-func (s *side) free(i int) bool {
-	return i >= 0 && i < len(s.lines) && !s.lines[i].taken && (s.lines[i].hunk != 0 || weigh(s.lines[i].bare) == 0)
-}
+// free reports whether a line can be part of a block.
+func (s *side) free(i int) bool { return i >= 0 && i < len(s.lines) && !s.lines[i].taken }
 
 // same holds lines to the block's own shift of indentation, which means something in many languages.
 func (b *block) same(i, j int) bool {
@@ -220,7 +241,9 @@ func (b *block) take() api.Move {
 	move := api.Move{From: b.from.take(first[0], last[0]), To: b.to.take(first[1], last[1]), Reindented: cmp.Or(b.lost, b.gained) != ""}
 	for n, next := range b.pairs[1:] {
 		if i, j := b.pairs[n][0]+1, b.pairs[n][1]+1; i < next[0] || j < next[1] {
-			move.Edits = append(move.Edits, api.MoveEdit{OldLine: i + 1, NewLine: j + 1, Old: b.from.text(i, next[0]), New: b.to.text(j, next[1])})
+			move.Edits = append(move.Edits, api.MoveEdit{
+				OldLine: b.from.lines[i].number, NewLine: b.to.lines[j].number, Old: b.from.text(i, next[0]), New: b.to.text(j, next[1]),
+			})
 		}
 	}
 	return move
@@ -230,7 +253,7 @@ func (s *side) take(first, last int) api.Lines {
 	for i := first; i <= last; i++ {
 		s.lines[i].taken = true
 	}
-	return api.Lines{Path: s.path, Line: first + 1, EndLine: last + 1}
+	return api.Lines{Path: s.path, Line: s.lines[first].number, EndLine: s.lines[last].number}
 }
 
 func (s *side) text(start, end int) (lines []string) {

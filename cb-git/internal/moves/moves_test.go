@@ -23,7 +23,7 @@ func TestAMoveDisguisesNoEdit(t *testing.T) {
 		sides := rapid.SliceOfN(rapid.SliceOfN(line, 5, 30), 2, 2).Example(seed)
 		old, now := sides[0], sides[1]
 		taken := map[string]bool{}
-		for _, m := range moves.Find([]moves.File{
+		for _, m := range find([]moves.File{
 			{Change: api.Change{Path: "old"}, Old: text.Split(strings.Join(old, "\n") + "\n"), Hunks: []api.Hunk{{OldStart: 1, OldLines: len(old)}}},
 			{Change: api.Change{Path: "new"}, New: text.Split(strings.Join(now, "\n") + "\n"), Hunks: []api.Hunk{{NewStart: 1, NewLines: len(now)}}},
 		}) {
@@ -49,4 +49,12 @@ func TestAMoveDisguisesNoEdit(t *testing.T) {
 	if found < 100 {
 		t.Errorf("only %d moves were found", found)
 	}
+}
+
+func find(files []moves.File) []api.Move {
+	var finder moves.Finder
+	for _, file := range files {
+		finder.Add(file)
+	}
+	return finder.Find()
 }

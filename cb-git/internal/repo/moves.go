@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"slices"
 
 	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/moves"
@@ -14,6 +15,9 @@ const (
 	maxMovedFile  = 2 << 20
 	maxMovedInAll = 64 << 20
 )
+
+// movedBatch is how many files are in memory at once.
+const movedBatch = 16
 
 // Moves implements api.GitMoves.
 func (r *Repo) Moves(ctx context.Context, p api.RangeParams, send func(api.Move) error) error {
@@ -28,29 +32,36 @@ func (r *Repo) Moves(ctx context.Context, p api.RangeParams, send func(api.Move)
 	if err != nil || len(list.changes) == 0 {
 		return err
 	}
-	var ids []string
-	for _, c := range list.changes {
-		ids = append(ids, sidesOf(c)...)
-	}
-	contents, err := r.readAll(ctx, ids, maxMovedFile, maxMovedInAll)
-	if err != nil {
-		return err
-	}
 	compared := make([]comparison, len(list.changes))
 	call := diffTreeCall("--patch", list.renames, base, head)
 	call.Flags = append(call.Flags, asShown...)
 	if err := r.run(ctx, call, func(out *git.Reader) error { return parsePatches(out, inOrderOf(list.changes, compared)) }); err != nil {
 		return err
 	}
-	var files []moves.File
-	for i, c := range list.changes {
-		old, oldRead := contents[c.OldBlob]
-		now, nowRead := contents[c.NewBlob]
-		if len(compared[i].hunks) > 0 && c.Status != api.TypeChanged && (oldRead || c.OldBlob == "") && (nowRead || c.NewBlob == "") {
-			files = append(files, moves.File{Change: c, Old: linesOf(old), New: linesOf(now), Hunks: compared[i].hunks})
+	var finder moves.Finder
+	room := int64(maxMovedInAll)
+	for batch := range slices.Chunk(list.changes, movedBatch) {
+		var ids []string
+		for _, c := range batch {
+			ids = append(ids, sidesOf(c)...)
 		}
+		contents, err := r.readAll(ctx, ids, maxMovedFile, room)
+		if err != nil {
+			return err
+		}
+		for _, content := range contents {
+			room -= int64(len(content))
+		}
+		for i, c := range batch {
+			old, oldRead := contents[c.OldBlob]
+			now, nowRead := contents[c.NewBlob]
+			if len(compared[i].hunks) > 0 && c.Status != api.TypeChanged && (oldRead || c.OldBlob == "") && (nowRead || c.NewBlob == "") {
+				finder.Add(moves.File{Change: c, Old: linesOf(old), New: linesOf(now), Hunks: compared[i].hunks})
+			}
+		}
+		compared = compared[len(batch):]
 	}
-	return sendAll(moves.Find(files), nil, send)
+	return sendAll(finder.Find(), nil, send)
 }
 
 // inOrderOf finds the comparisons of a change by position. A change of type takes two patches.
