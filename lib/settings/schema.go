@@ -186,6 +186,10 @@ var schema = []Key{
 		Help: "How long a sandbox is kept with nothing running in it",
 	}.integer(func(v *Values) *int { return &v.Sandbox.IdleSeconds }),
 	Key{
+		Name: "sandbox.preview_port", Default: "0", Min: 0, Max: 65535, Scopes: machineWide,
+		Help: "The port of this machine on which previews are served, such as one that ssh forwards; 0 takes any",
+	}.integer(func(v *Values) *int { return &v.Sandbox.PreviewPort }),
+	Key{
 		Name: "sandbox.toolchains", Default: empty, Scopes: userOnly, Strictest: empty,
 		Help: "More folders of this machine that a namespace sandbox may read, each with its bin on PATH",
 	}.list(func(v *Values) *[]string { return &v.Sandbox.Toolchains }, spellFolder),

@@ -62,6 +62,7 @@ type Sandbox struct {
 
 	MemoryMiB, CPUs, Processes, DiskGiB int
 	IdleSeconds                         int
+	PreviewPort                         int
 
 	Toolchains []string // absolute paths
 	Env        []string // NAME=VALUE

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"code-browser/cb-view/internal/effect"
-	"code-browser/cb-view/internal/terminal"
+	"code-browser/lib/desktop"
 )
 
 // Browse implements window.Host. Where there is no browser, as over SSH, the address is copied.
@@ -12,7 +12,7 @@ func (a *app) Browse(address string) {
 	repo := string(a.space.Subject.Repo.Location)
 	a.space.Say("Opening " + address)
 	effect.Run(a.run, effect.Job{Key: "browse"},
-		func(context.Context) (struct{}, error) { return struct{}{}, terminal.Browse(address, repo) },
+		func(context.Context) (struct{}, error) { return struct{}{}, desktop.Browse(address, repo) },
 		func(_ struct{}, err error) {
 			if err != nil {
 				a.Copy(address)

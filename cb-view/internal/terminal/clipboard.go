@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"code-browser/lib/desktop"
 )
 
 // Copy puts text on the clipboard with OSC 52, which also works over SSH.
@@ -22,7 +24,7 @@ func CopyThroughTmux(ctx context.Context, text, untrusted string) error {
 	if os.Getenv("TMUX") == "" {
 		return nil
 	}
-	tmux, err := lookOutside("tmux", untrusted)
+	tmux, err := desktop.LookOutside("tmux", untrusted)
 	if err != nil {
 		return err
 	}

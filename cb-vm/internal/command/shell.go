@@ -43,6 +43,9 @@ Programs there can draw on your terminal, but not reach your clipboard, window t
 				return err
 			}
 			defer s.close()
+			if err := s.offerPreviews(cmd); err != nil {
+				return err
+			}
 			note("%s at %.7s, in a %s sandbox; what you write here is discarded", s.subject.Repo.Name, s.sandbox.Commit, s.sandbox.Provider)
 			result, err := s.interact(cmd.Context(), api.SandboxCommand{Argv: argv, Env: o.env})
 			if err != nil {

@@ -19,6 +19,8 @@ type lease struct {
 	changed   chan struct{}
 	sandboxes []*sandbox
 	runs      []*run
+	// offeredBy names the holder, once that has let others preview its sandboxes.
+	offeredBy string
 }
 
 func (m *manager) hold(ctx context.Context, _ wire.None, send func(api.SandboxLease) error) (wire.None, error) {

@@ -14,6 +14,7 @@ import (
 	"code-browser/cb-vm/internal/box"
 	"code-browser/cb-vm/internal/consent"
 	"code-browser/cb-vm/internal/layer"
+	"code-browser/cb-vm/internal/preview"
 	"code-browser/cb-vm/internal/provider"
 	"code-browser/cb-vm/internal/scrub"
 	"code-browser/lib/api"
@@ -28,6 +29,7 @@ type manager struct {
 	layers    *layer.Store
 	pool      *box.Pool
 	answers   *consent.Book
+	previews  *preview.Server
 	running   sync.WaitGroup // the sandboxes, until their files are gone
 
 	// mu also guards what changes in each lease, sandbox and run.
@@ -65,6 +67,7 @@ func Setup(p profile.Profile, s *wire.Server) (shutdown func(), err error) {
 		layers:    layers,
 		pool:      box.NewPool(ctx, dirs.spool),
 		answers:   &consent.Book{Dir: filepath.Join(p.Data, "consent")},
+		previews:  preview.NewServer(ctx),
 		leases:    map[string]*lease{},
 		resolved:  map[api.RevParams]api.Repository{},
 	}
@@ -79,6 +82,7 @@ func Setup(p profile.Profile, s *wire.Server) (shutdown func(), err error) {
 	api.VMRun.Handle(s, m.record)
 	api.VMTools.Handle(s, m.listTools)
 	api.VMInstall.Handle(s, m.install)
+	m.handlePreviews(s)
 	return func() {
 		cancel()
 		m.running.Wait()

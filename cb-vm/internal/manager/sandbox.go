@@ -45,6 +45,7 @@ type sandbox struct {
 	users    int
 	commands int // ever
 	idle     *time.Timer
+	previews map[uint16]string // addresses, by port
 }
 
 var errAsked = errors.New("it was stopped")

@@ -16,13 +16,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"code-browser/guest/internal/keeper"
+	"code-browser/guest/internal/listeners"
 	"code-browser/guest/internal/rootfs"
 	"code-browser/lib/agent"
 	"code-browser/lib/wire"
 )
 
 type server struct {
-	session *agent.Session
+	session   *agent.Session
+	listeners listeners.Finder
 
 	// These are set by prepare, which the host calls before anything else.
 	root   *rootfs.Root
@@ -45,6 +47,7 @@ func Host(link io.ReadWriteCloser) error {
 	agent.Exec.Handle(&methods, s.exec)
 	agent.Dial.Handle(&methods, dial)
 	agent.Halt.Handle(&methods, s.halt)
+	agent.Ports.Handle(&methods, s.ports)
 	agent.Pack.Handle(&methods, pack)
 	go methods.Serve(context.Background(), session) //nolint:errcheck // it fails when the session ends
 	<-session.Done()

@@ -1,4 +1,5 @@
-package terminal
+// Package desktop finds and starts the user's own programs, and never one from a repository.
+package desktop
 
 import (
 	"errors"
@@ -9,8 +10,8 @@ import (
 	"syscall"
 )
 
-// lookOutside finds a program on PATH, unless it is under the untrusted directory.
-func lookOutside(name, untrusted string) (string, error) {
+// LookOutside finds a program on PATH, unless it is under the untrusted directory.
+func LookOutside(name, untrusted string) (string, error) {
 	program, err := exec.LookPath(name)
 	if err != nil {
 		return "", err
@@ -23,7 +24,7 @@ func lookOutside(name, untrusted string) (string, error) {
 }
 
 // Browse hands an address to BROWSER, or else to the desktop, and waits for that program to end. It has no terminal,
-// and outlives the window.
+// and outlives its caller.
 func Browse(address, untrusted string) error {
 	name := os.Getenv("BROWSER")
 	switch {
@@ -35,7 +36,7 @@ func Browse(address, untrusted string) error {
 	default:
 		return errors.New("there is no desktop")
 	}
-	program, err := lookOutside(name, untrusted)
+	program, err := LookOutside(name, untrusted)
 	if err != nil {
 		return err
 	}
