@@ -64,6 +64,7 @@ var sections = []Section{
 	{Name: "sandbox", Title: "Sandbox"},
 	{Name: "index", Title: "Index"},
 	{Name: "egress", Title: "Egress"},
+	{Name: "mcp", Title: "Agents"},
 }
 
 var (
@@ -73,7 +74,7 @@ var (
 	anywhere      = []Scope{User, UserRepo, Repo}
 )
 
-var schema = []Key{
+var schema = slices.Concat([]Key{
 	Key{
 		Name: "view.theme", Default: "auto", Scopes: userOnly,
 		Help: "The colours; auto asks the terminal for its background",
@@ -244,7 +245,7 @@ var schema = []Key{
 		Name: "egress.parent_resolves", Default: "false", Scopes: machineWide, Strictest: "false",
 		Help: "Give the parent names, and trust it to refuse private addresses",
 	}.boolean(func(v *Values) *bool { return &v.Egress.ParentResolves }),
-}
+}, mcpKeys)
 
 // Schema returns every key but the bindings.
 func Schema() []Key { return slices.Clone(schema) }

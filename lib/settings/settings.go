@@ -25,6 +25,7 @@ type Values struct {
 	Sandbox    Sandbox
 	Index      Index
 	Egress     Egress
+	MCP        MCP
 	// Versions holds the toolchain versions that the user chose, by the id of a project.
 	Versions map[string]string
 }

@@ -94,6 +94,7 @@ func (s *supervisor) serve(ctx context.Context, socket *os.File) error {
 	api.Status.Handle(&server, s.status)
 	api.Stop.Handle(&server, s.stop)
 	api.TakeLease.Handle(&server, s.lease)
+	new(questions).register(&server)
 	return server.Serve(ctx, listener)
 }
 
