@@ -4,7 +4,7 @@ BIN      ?= $(CURDIR)/bin
 FUZZTIME ?= 10s
 ARCH     ?= $(shell go env GOARCH)
 
-PROGRAMS := cb cb-egress cb-git cb-intel cb-regcache cb-store cb-view cb-vm
+PROGRAMS := cb cb-egress cb-git cb-intel cb-mcp cb-regcache cb-store cb-view cb-vm
 INSTALLS := $(PROGRAMS) cb-parse cb-agent
 MODULES  := lib $(PROGRAMS) guest packaging e2e
 PACKAGES := $(MODULES:%=./%/...)

@@ -52,6 +52,7 @@ func TestForbiddenImports(t *testing.T) {
 		"cb":       {chroma: "loading its lexers takes longer than the first screen may", "github.com/gdamore/tcell": "only cb-view draws"},
 		"cb-view":  {chroma: "loading its lexers takes longer than the first screen may"},
 		"cb-git":   {chroma: "cb-git is on the path to the first screen"},
+		"cb-mcp":   {chroma: "every agent would pay for loading its lexers", "github.com/gdamore/tcell": "only cb-view draws"},
 		"cb-store": {chroma: "every cb review command would pay for loading its lexers"},
 		"cb-intel": {chroma + "/styles": "themes belong to the viewer, and loading these costs time and memory"},
 	}

@@ -48,7 +48,7 @@ const gitMajor, gitMinor = 2, 39
 // Examine runs every check.
 func Examine(ctx context.Context, p profile.Profile) []Finding {
 	findings := []Finding{judgeGit(probe(ctx, "git", "--version"))}
-	for _, name := range append(api.Services(), "view", "parse") {
+	for _, name := range append(api.Services(), "view", "mcp", "parse") {
 		findings = append(findings, checkSibling(ctx, "cb-"+name))
 	}
 	return slices.Concat(findings,
