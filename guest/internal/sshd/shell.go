@@ -1,0 +1,58 @@
+//go:build linux
+
+package sshd
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"code-browser/lib/api"
+)
+
+const profile = `# /etc/profile may have replaced the box's PATH.
+PATH=${CB_PATH:-$PATH}
+if [ -n "$BASH" ] && [ -f ~/.bashrc ]; then . ~/.bashrc; fi
+`
+
+// findShell prefers bash, which editors expect.
+func findShell() string {
+	if path, err := exec.LookPath("/bin/bash"); err == nil {
+		return path
+	}
+	return "/bin/sh"
+}
+
+// seedProfile gives a home that has no .profile one. A shell works without it, so a failure stops nothing.
+func seedProfile() {
+	file, err := os.OpenFile(filepath.Join(api.SandboxHome, ".profile"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err == nil {
+		_, _ = file.WriteString(profile)
+		file.Close()
+	}
+}
+
+// environment is what each session starts with. Some programs take the SSH variables to mean that they are remote.
+func (s *server) environment() []string {
+	return append(os.Environ(),
+		"SHELL="+s.shell, "CB_PATH="+os.Getenv("PATH"), "SSH_CONNECTION=127.0.0.1 0 127.0.0.1 22", "SSH_CLIENT=127.0.0.1 0 22")
+}
+
+// acceptsVariable turns away the client's locale, which stock configurations send and a box is unlikely to have.
+func acceptsVariable(name string) bool {
+	return name != "" && name != "LANG" && !strings.HasPrefix(name, "LC_") && !strings.Contains(name, "=")
+}
+
+// login is the shell of a session with no command. A person at a terminal starts in the checkout.
+func (s *session) login() *exec.Cmd {
+	cmd := &exec.Cmd{Path: s.shell, Args: []string{"-" + filepath.Base(s.shell)}, Dir: api.SandboxHome}
+	if s.terminal != nil {
+		cmd.Dir = api.SandboxWorkspace
+	}
+	return cmd
+}
+
+func atHome(argv ...string) *exec.Cmd {
+	return &exec.Cmd{Path: argv[0], Args: argv, Dir: api.SandboxHome}
+}
