@@ -29,6 +29,7 @@ func (b *bench) sandboxes(provider string) *sandboxes {
 	s := &sandboxes{bench: b, home: harness.NewHome(b).With("CB_GUEST=" + os.Getenv("CB_GUEST")), memory: 1024}
 	s.home.Output("cb", "config", "set", "sandbox.provider", provider)
 	s.home.Output("cb", "config", "set", "sandbox.emulate", "true")
+	s.home.Output("cb", "config", "set", "sandbox.scratch_template", "false")
 	s.client = s.home.Client()
 	ctx, release := context.WithCancel(context.Background())
 	b.Cleanup(release)

@@ -44,7 +44,8 @@ func newWorld(t *testing.T, settings ...string) *world {
 }
 
 func (w *world) configure(settings ...string) {
-	lines := []string{"[egress]", "presets = []", "[sandbox]", "emulate = true", "memory_mib = 400", "cpus = 1", fmt.Sprintf("provider = %q", provider)}
+	lines := []string{"[egress]", "presets = []", "[sandbox]", "emulate = true", "memory_mib = 400", "cpus = 1", "scratch_template = false",
+		fmt.Sprintf("provider = %q", provider)}
 	w.write(filepath.Join(w.home.Dir, "config.toml"), strings.Join(append(lines, settings...), "\n"))
 }
 

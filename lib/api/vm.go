@@ -47,7 +47,7 @@ var (
 	// VMOpen returns the lease's sandbox for a commit once it is ready, starting it if need be. It fails with Denied
 	// while a question is open or was answered no, and with Limit past MaxSandboxes.
 	VMOpen = wire.Unary[VMOpenParams, Sandbox]{Name: "vm.open"}
-	// VMStop ends a sandbox and discards what it wrote.
+	// VMStop ends a sandbox and discards what it wrote, apart from what VMOpenParams.Reuse keeps.
 	VMStop = wire.Unary[SandboxParams, wire.None]{Name: "vm.stop"}
 
 	// VMExec runs a command. Whatever that starts is killed when it exits or the call is cancelled. It fails with
@@ -114,6 +114,9 @@ type VMOpenParams struct {
 	Provider string `json:"provider,omitempty"`
 	// Automatic marks a start that the user did not ask for. It is subject to sandbox.auto_start.
 	Automatic bool `json:"automatic,omitempty"`
+	// Reuse lets a new sandbox start with the images and the dependencies that earlier ones of the repository left, and
+	// leave its own. It leaves nothing if it is ever opened without.
+	Reuse bool `json:"reuse,omitempty"`
 }
 
 // A QuestionKind says what a question is about.
@@ -165,6 +168,8 @@ type Sandbox struct {
 	State     SandboxState `json:"state"`
 	// Reason says why it stopped or failed.
 	Reason string `json:"reason,omitempty"`
+	// Reused is set if it started with what an earlier sandbox left.
+	Reused bool `json:"reused,omitempty"`
 	// Devcontainer is set once it is ready, if its tree has one.
 	Devcontainer bool `json:"devcontainer,omitempty"`
 }
@@ -257,6 +262,7 @@ type Run struct {
 	Place Place  `json:"place,omitempty"`
 	Image string `json:"image,omitempty"`
 	// Fresh is set if nothing else had run in the sandbox by the time this ended, so it saw the tree as committed.
+	// It is never set in a sandbox that is Reused.
 	Fresh bool `json:"fresh"`
 	// EgressMode is the proxy's mode when the run started.
 	EgressMode string `json:"egress_mode"`

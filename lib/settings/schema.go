@@ -215,6 +215,18 @@ var schema = slices.Concat([]Key{
 		Name: "sandbox.images", Default: empty, Scopes: userOnly,
 		Help: "Images to use instead, each ECOSYSTEM=IMAGE or ECOSYSTEM:VERSION=IMAGE",
 	}.list(func(v *Values) *[]string { return &v.Sandbox.Images }, spellImage),
+	Key{
+		Name: "sandbox.scratch_template", Default: "true", Scopes: machineWide,
+		Help: "Pull the usual language images once, in the background, for every VM to start with",
+	}.boolean(func(v *Values) *bool { return &v.Sandbox.ScratchTemplate }),
+	Key{
+		Name: "sandbox.reuse", Default: "true", Scopes: userOnly,
+		Help: "Keep a repository's built layers and downloaded dependencies for its next window",
+	}.boolean(func(v *Values) *bool { return &v.Sandbox.Reuse }),
+	Key{
+		Name: "sandbox.reuse_gib", Default: "20", Min: 1, Max: 1 << 12, Scopes: machineWide,
+		Help: "The most that is kept so, for all repositories together",
+	}.integer(func(v *Values) *int { return &v.Sandbox.ReuseGiB }),
 
 	Key{
 		Name: "index.auto", Default: "true", Scopes: userOnly,

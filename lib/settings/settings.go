@@ -69,6 +69,9 @@ type Sandbox struct {
 	Env        []string // NAME=VALUE
 	Registries []string // NAME or NAME:PORT
 
+	ScratchTemplate, Reuse bool
+	ReuseGiB               int
+
 	// Package images reads these.
 	LanguageContainers bool
 	ImageRegistry      string

@@ -73,7 +73,7 @@ type Site struct {
 func (w *Workshop) Site(lease string, c *survey.Commit) *Site {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	site := &Site{workshop: w, address: api.VMOpenParams{Token: lease, Repo: c.Repo, Rev: c.Rev}}
+	site := &Site{workshop: w, address: api.VMOpenParams{Token: lease, Repo: c.Repo, Rev: c.Rev, Reuse: true}}
 	if i := slices.IndexFunc(w.sites, func(s *Site) bool { return s.address == site.address }); i >= 0 {
 		site = w.sites[i]
 		w.sites = slices.Delete(w.sites, i, i+1)

@@ -52,7 +52,7 @@ func (k *Keeper) startUnasked() {
 
 // inquire finds out what stands in the way of opening the commit on the screen, unless that changes first.
 func (k *Keeper) inquire(client *wire.Client, job string, automatic bool, then func(api.VMOpenParams, []api.SandboxQuestion, error)) {
-	params := api.VMOpenParams{Repo: k.repo, Rev: k.commit, Automatic: automatic}
+	params := api.VMOpenParams{Repo: k.repo, Rev: k.commit, Automatic: automatic, Reuse: true}
 	if !automatic {
 		// The user's next key may be meant for the run's tab, so keys wait while the lease is taken too.
 		effect.Run(k.run, effect.Job{Key: job, Urgent: true}, effect.After(time.Minute), func(struct{}, error) {})

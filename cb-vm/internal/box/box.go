@@ -36,6 +36,9 @@ const (
 // A Box is a machine whose agent is ready.
 type Box struct {
 	provider.Traits
+	// Base is the template that BootFrom was given.
+	Base disk.Template
+
 	config  settings.Sandbox
 	dir     string
 	folders []*disk.Folder
@@ -203,5 +206,6 @@ func (b *Box) Close() {
 	}
 	b.mounted = nil
 	b.releaseFolders()
+	b.Base.Release()
 	scrub.Remove(b.dir)
 }

@@ -3,11 +3,34 @@ package box
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"code-browser/cb-vm/internal/disk"
 	"code-browser/cb-vm/internal/provider"
+	"code-browser/cb-vm/internal/provider/vm"
 	"code-browser/lib/agent"
+	"code-browser/lib/api"
+	"code-browser/lib/settings"
 )
+
+// Kind is the same for two machines of a provider if one can start from a disk that the other sealed.
+func Kind(p provider.Provider, config settings.Sandbox) string {
+	if p.Traits().Isolation != api.IsolationVM {
+		return ""
+	}
+	return fmt.Sprint(vm.ImageID(), " ", config.DiskGiB)
+}
+
+// BootFrom is Boot on a clone of a template, which becomes the box's Base. That is released by Close, or by a failure.
+func BootFrom(ctx context.Context, p provider.Provider, spool string, config settings.Sandbox, root []byte, base disk.Template) (*Box, error) {
+	b, err := BootOn(ctx, p, spool, config, root, provider.Disks{Template: base.Layers})
+	if err != nil {
+		base.Release()
+		return nil, err
+	}
+	b.Base = base
+	return b, nil
+}
 
 // claim takes the folders that outlive the machine. Any VM can read a volume, but hypervisors clone in their own ways.
 func (b *Box) claim(disks provider.Disks) error {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"code-browser/cb-vm/internal/disk"
 	"code-browser/cb-vm/internal/provider"
 	"code-browser/lib/settings"
 )
@@ -15,6 +16,9 @@ const refillDelay = 250 * time.Millisecond
 
 // A Pool keeps one box booted, of the kind that was last asked for. A box serves one sandbox and is never returned.
 type Pool struct {
+	// Template returns what a box is to start from. Unless it is set before the first Take, all are blank.
+	Template func(provider.Provider, settings.Sandbox) disk.Template
+
 	ctx     context.Context
 	spool   string
 	running sync.WaitGroup
@@ -34,12 +38,17 @@ type spare struct {
 }
 
 // NewPool returns a pool that works until ctx ends. Boxes keep their files under spool.
-func NewPool(ctx context.Context, spool string) *Pool { return &Pool{ctx: ctx, spool: spool} }
+func NewPool(ctx context.Context, spool string) *Pool {
+	return &Pool{ctx: ctx, spool: spool, Template: func(provider.Provider, settings.Sandbox) disk.Template { return disk.Template{} }}
+}
 
 // Take returns a box that nothing has run in, and has another booted for the next caller. Equal
 // configurations must have roots that vouch for the same.
 func (p *Pool) Take(ctx context.Context, from provider.Provider, config settings.Sandbox, root []byte) (*Box, error) {
-	kind := fmt.Sprint(from.Traits(), config)
+	// A spare from before there was a template would cost more to fill than another takes to boot.
+	base := p.Template(from, config)
+	defer base.Release()
+	kind := fmt.Sprint(from.Traits(), config, base.Layers)
 	p.mu.Lock()
 	s := p.spare
 	p.spare = nil
@@ -48,7 +57,7 @@ func (p *Pool) Take(ctx context.Context, from provider.Provider, config settings
 	b := s.take(ctx, kind)
 	if b == nil {
 		var err error
-		if b, err = Boot(ctx, from, p.spool, config, root); err != nil {
+		if b, err = BootFrom(ctx, from, p.spool, config, root, p.Template(from, config)); err != nil {
 			return nil, err
 		}
 	}
@@ -90,7 +99,7 @@ func (p *Pool) refill(kind string, from provider.Provider, config settings.Sandb
 		case <-ctx.Done():
 			return
 		}
-		b, err := Boot(ctx, from, p.spool, config, root)
+		b, err := BootFrom(ctx, from, p.spool, config, root, p.Template(from, config))
 		if err != nil {
 			return // the next Take boots its own, and reports the failure
 		}

@@ -25,6 +25,7 @@ import (
 type options struct {
 	repo, rev, provider         string
 	uncommitted, allowUntracked bool
+	reuse                       bool
 	env, forward                []string
 
 	// These are run's alone. They name the change whose review cites the run.
@@ -39,6 +40,7 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags.StringVar(&o.rev, "rev", "", "use the tree of `REV` (default: the current commit)")
 	flags.BoolVar(&o.uncommitted, "uncommitted", false, "use the working tree, without the files that git ignores")
 	flags.BoolVar(&o.allowUntracked, "allow-untracked", false, "let untracked files in without asking")
+	flags.BoolVar(&o.reuse, "reuse", false, "start with the repository's built layers and downloaded dependencies, and keep new ones")
 	flags.StringVar(&o.provider, "provider", "", "use the provider `NAME`: qemu, vz or namespace (default: sandbox.provider)")
 	flags.StringArrayVarP(&o.env, "env", "e", nil, "set `NAME=VALUE` in the sandbox")
 	flags.StringArrayVar(&o.forward, "forward", nil, "offer the sandbox's port on this machine's loopback, as `[LOCAL:]PORT`")
@@ -106,7 +108,7 @@ func (s *session) start(ctx context.Context, o *options) error {
 	if s.params.Token, err = api.HoldSandboxes(ctx, s.client); err != nil {
 		return err
 	}
-	params := api.VMOpenParams{Token: s.params.Token, Repo: s.subject.Repo.Location, Rev: s.subject.Head.Commit, Provider: o.provider}
+	params := api.VMOpenParams{Token: s.params.Token, Repo: s.subject.Repo.Location, Rev: s.subject.Head.Commit, Provider: o.provider, Reuse: o.reuse}
 	if s.sandbox, err = api.VMOpen.Call(ctx, s.client, params); wire.CodeOf(err) == wire.Denied {
 		if err = s.answer(ctx, params, o.allowUntracked); err == nil {
 			s.sandbox, err = api.VMOpen.Call(ctx, s.client, params)

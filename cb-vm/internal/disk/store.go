@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"maps"
@@ -18,6 +19,7 @@ import (
 
 	"code-browser/cb-vm/internal/provider"
 	"code-browser/cb-vm/internal/scrub"
+	"code-browser/lib/api"
 	"code-browser/lib/wire"
 )
 
@@ -36,8 +38,9 @@ type Store struct {
 
 // A record is the file of a name. Its time is that of the last use.
 type record struct {
-	Version int      `json:"version"`
-	Layers  []stored `json:"layers"`
+	Version int          `json:"version"`
+	Layers  []stored     `json:"layers"`
+	About   api.KeptDisk `json:"about,omitzero"`
 }
 
 type stored struct {
@@ -50,6 +53,8 @@ type stored struct {
 type Template struct {
 	// Layers is for provider.Disks.
 	Layers []string
+	// About is what Add was told.
+	About api.KeptDisk
 
 	stack   []stored
 	release func()
@@ -87,12 +92,13 @@ func (s *Store) Close() { s.deleting.Wait() }
 func (s *Store) Use(name string) (Template, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	stack := s.read(name)
+	r := s.read(name)
+	stack := r.Layers
 	if stack == nil {
 		return Template{}, false
 	}
 	_ = os.Chtimes(filepath.Join(s.names, name), time.Time{}, time.Now()) // at worst, it is trimmed early
-	t := Template{stack: stack, release: sync.OnceFunc(func() { s.release(stack) })}
+	t := Template{About: r.About, stack: stack, release: sync.OnceFunc(func() { s.release(stack) })}
 	for _, layer := range stack {
 		s.users[layer.ID]++
 		t.Layers = append(t.Layers, filepath.Join(s.layers, layer.ID))
@@ -111,32 +117,36 @@ func (s *Store) release(stack []stored) {
 	s.collect()
 }
 
-// read returns nil for a name that is missing or damaged.
-func (s *Store) read(name string) []stored {
+// read returns the zero value for a name that is missing or damaged.
+func (s *Store) read(name string) record {
 	var r record
 	text, _ := os.ReadFile(filepath.Join(s.names, name))
 	if json.Unmarshal(text, &r) != nil || r.Version != version || len(r.Layers) == 0 {
-		return nil
+		return record{}
 	}
 	for _, layer := range r.Layers {
 		if _, err := os.Lstat(filepath.Join(s.layers, layer.ID)); err != nil || layer.ID != filepath.Base(layer.ID) {
-			return nil
+			return record{}
 		}
 	}
-	return r.Layers
+	return r
 }
 
 // Add takes the top of a sealed machine that had started from base, and gives the two a name, in place of any other
 // template. The name must be fit for a file.
-func (s *Store) Add(name string, base Template, top provider.Top) error {
+func (s *Store) Add(name string, about api.KeptDisk, base Template, top provider.Top) error {
 	if top.Whole {
 		base = Template{}
 	}
 	if len(base.stack) >= MaxLayers {
 		return wire.Errorf(wire.Limit, "a template can have %d layers, counting those of its base", MaxLayers)
 	}
-	layer := stored{ID: rand.Text(), Bytes: usage(top.Path)}
-	text, err := json.Marshal(record{version, append(slices.Clone(base.stack), layer)})
+	bytes, err := usage(top.Path)
+	if err != nil {
+		return fmt.Errorf("cannot measure what was written: %w", err)
+	}
+	layer := stored{ID: rand.Text(), Bytes: bytes}
+	text, err := json.Marshal(record{version, append(slices.Clone(base.stack), layer), about})
 	if err != nil {
 		return err
 	}
@@ -155,17 +165,23 @@ func (s *Store) Add(name string, base Template, top provider.Top) error {
 	return os.Rename(draft, filepath.Join(s.names, name))
 }
 
-// usage is less than the truth if a sandbox has made a folder that its owner cannot read.
-func usage(path string) (bytes int64) {
-	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, _ error) error {
-		if entry != nil {
-			if info, err := entry.Info(); err == nil {
-				bytes += info.Sys().(*syscall.Stat_t).Blocks * 512
-			}
+// usage opens any folder that a sandbox has closed to its owner, so that nothing is kept uncounted.
+func usage(path string) (bytes int64, err error) {
+	err = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		bytes += info.Sys().(*syscall.Stat_t).Blocks * 512
+		if info.IsDir() && info.Mode()&0o500 != 0o500 {
+			return os.Chmod(path, info.Mode()|0o500)
 		}
 		return nil
 	})
-	return bytes
+	return bytes, err
 }
 
 // Names lists those that have a prefix.
@@ -177,6 +193,27 @@ func (s *Store) Names(prefix string) (names []string) {
 		}
 	}
 	return names
+}
+
+// An Entry describes a template.
+type Entry struct {
+	Name string
+	api.KeptDisk
+
+	stack []stored
+}
+
+// List returns every template, last used first.
+func (s *Store) List() (entries []Entry) {
+	for _, name := range s.Names("") {
+		if info, err := os.Stat(filepath.Join(s.names, name)); err == nil {
+			r := s.read(name)
+			r.About.Bytes, r.About.Used = Template{stack: r.Layers}.Bytes(), info.ModTime()
+			entries = append(entries, Entry{name, r.About, r.Layers})
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return b.Used.Compare(a.Used) })
+	return entries
 }
 
 // Remove forgets a name, if it is there.
@@ -196,25 +233,24 @@ func (s *Store) Trim(prefix string, budget int64, life time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.collect()
-	used, counted := map[string]time.Time{}, map[string]bool{}
-	for _, name := range s.Names("") {
-		if !strings.HasPrefix(name, prefix) {
-			for _, layer := range s.read(name) {
-				counted[layer.ID] = true
-			}
-		} else if info, err := os.Stat(filepath.Join(s.names, name)); err == nil {
-			used[name] = info.ModTime()
+	entries, counted := s.List(), map[string]bool{}
+	count := func(stack []stored) {
+		for _, layer := range stack {
+			counted[layer.ID] = true
 		}
 	}
-	for _, name := range slices.SortedFunc(maps.Keys(used), func(a, b string) int { return used[b].Compare(used[a]) }) {
-		own := Template{stack: slices.DeleteFunc(s.read(name), func(layer stored) bool { return counted[layer.ID] })}
-		if own.Bytes() > budget || time.Since(used[name]) >= life {
-			_ = os.Remove(filepath.Join(s.names, name)) // the next trim tries again
-			continue
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name, prefix) {
+			count(entry.stack)
 		}
-		budget -= own.Bytes()
-		for _, layer := range own.stack {
-			counted[layer.ID] = true
+	}
+	for _, entry := range entries {
+		own := Template{stack: slices.DeleteFunc(entry.stack, func(layer stored) bool { return counted[layer.ID] })}
+		if strings.HasPrefix(entry.Name, prefix) && (own.Bytes() > budget || time.Since(entry.Used) >= life) {
+			_ = os.Remove(filepath.Join(s.names, entry.Name)) // the next trim tries again
+		} else {
+			budget -= own.Bytes()
+			count(own.stack)
 		}
 	}
 }

@@ -28,6 +28,7 @@ type manager struct {
 	providers []provider.Provider
 	layers    *layer.Store
 	pool      *box.Pool
+	disks     disks
 	answers   *consent.Book
 	previews  *preview.Server
 	running   sync.WaitGroup // the sandboxes, until their files are gone
@@ -71,6 +72,10 @@ func Setup(p profile.Profile, s *wire.Server) (shutdown func(), err error) {
 		leases:    map[string]*lease{},
 		resolved:  map[api.RevParams]api.Repository{},
 	}
+	if err := m.setUpDisks(ctx, dirs, s); err != nil {
+		cancel()
+		return nil, err
+	}
 	api.VMLease.Handle(s, m.hold)
 	api.VMProviders.Handle(s, m.listProviders)
 	api.VMQuestions.Handle(s, m.listQuestions)
@@ -87,6 +92,7 @@ func Setup(p profile.Profile, s *wire.Server) (shutdown func(), err error) {
 		cancel()
 		m.running.Wait()
 		m.pool.Wait()
+		m.disks.store.Close()
 	}, nil
 }
 

@@ -19,6 +19,7 @@ type request struct {
 	repo      api.Repository
 	commit    string
 	config    settings.Sandbox
+	branches  settings.Repository
 	provider  provider.Provider
 	questions []api.SandboxQuestion
 	// existing is the sandbox that the lease has already. Then the provider has not been chosen.
@@ -48,7 +49,7 @@ func (m *manager) examine(ctx context.Context, params api.VMOpenParams) (r reque
 			return r, wire.Errorf(wire.Denied, "sandbox.auto_start is off")
 		}
 	}
-	r.config = now.Sandbox
+	r.config, r.branches = now.Sandbox, now.Repository
 	if r.provider, err = choose(ctx, m.providers, params.Provider, r.config); err != nil {
 		return r, err
 	}
@@ -110,7 +111,7 @@ func (m *manager) open(ctx context.Context, params api.VMOpenParams) (api.Sandbo
 	s := r.existing
 	if s == nil {
 		s, err = m.start(r.lease, plan{
-			repo: r.repo.Location, commit: r.commit, provider: r.provider, config: r.config,
+			repo: r.repo.Location, commit: r.commit, provider: r.provider, config: r.config, reuse: params.Reuse, branches: r.branches,
 			content: func(ctx context.Context) (layer.Layer, error) {
 				return m.snapshot(ctx, api.RevParams{Repo: r.repo.Location, Rev: r.commit}, r.provider.Traits().Format)
 			},
@@ -118,6 +119,9 @@ func (m *manager) open(ctx context.Context, params api.VMOpenParams) (api.Sandbo
 	}
 	if err != nil {
 		return api.Sandbox{}, err
+	}
+	if !params.Reuse {
+		m.change(s.lease, func() { s.discard = true })
 	}
 	return m.await(ctx, s)
 }

@@ -77,7 +77,7 @@ func (m *manager) run(ctx context.Context, s *sandbox, command api.SandboxComman
 	})
 	info := conclude(ctx, s, r.info, command, streams)
 	m.change(s.lease, func() {
-		info.Fresh = s.commands == 1
+		info.Fresh = s.commands == 1 && !s.info.Reused
 		r.info = info
 	})
 	return info, nil

@@ -12,6 +12,7 @@ import (
 	"code-browser/cb-vm/internal/gate"
 	"code-browser/cb-vm/internal/layer"
 	"code-browser/cb-vm/internal/provider"
+	"code-browser/cb-vm/internal/reuse"
 	"code-browser/lib/api"
 	"code-browser/lib/settings"
 	"code-browser/lib/wire"
@@ -25,6 +26,9 @@ type plan struct {
 	repo    api.Path
 	commit  string
 	content func(context.Context) (layer.Layer, error)
+	// reuse is set if it takes what earlier sandboxes left. branches says which commits are trusted to leave it for all.
+	reuse    bool
+	branches settings.Repository
 
 	tool, packageManager string
 }
@@ -40,6 +44,10 @@ type sandbox struct {
 	box              *box.Box
 	err              error
 	started, stopped chan struct{}
+
+	// loan is set with box, unless it reuses nothing. discard is set once a caller has been promised that nothing is kept.
+	loan    *reuse.Loan
+	discard bool
 
 	info     api.Sandbox
 	users    int
@@ -123,6 +131,7 @@ func (m *manager) keep(s *sandbox) {
 		s.info.State, s.info.Reason = state, context.Cause(s.ctx).Error()
 		m.live--
 	})
+	m.leave(s, began)
 	if s.err != nil {
 		close(s.started)
 		close(s.stopped)
@@ -150,7 +159,7 @@ func (m *manager) furnish(s *sandbox) (*box.Box, error) {
 		found, err := s.content(ctx)
 		content <- result{found, err}
 	}()
-	b, err := m.pool.Take(ctx, s.provider, s.config, root)
+	b, err := m.machineFor(ctx, s, root)
 	if err != nil {
 		cancel()
 		if r := <-content; r.err == nil {
