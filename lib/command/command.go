@@ -114,6 +114,11 @@ const (
 	StartSandbox ID = "start-sandbox"
 	StopSandbox  ID = "stop-sandbox"
 
+	Preview           ID = "preview"
+	CopyPreview       ID = "copy-preview"
+	StartDevcontainer ID = "start-devcontainer"
+	DevcontainerLog   ID = "devcontainer-log"
+
 	Select      ID = "select"
 	Copy        ID = "copy"
 	CopyAddress ID = "copy-address"
@@ -245,6 +250,9 @@ var Table = []Group{
 		{StopRun, "g k", "stop the run"},
 		{Sandbox, "g x", "the sandbox and its runs"},
 		{Network, "g N", "the hosts that it asked for"},
+		{Preview, "g v", "open a port in the browser"},
+		{CopyPreview, "g y", "copy a port's address"},
+		{DevcontainerLog, "g O", "the devcontainer's log"},
 		{Index, "g I", "index the projects"},
 		{StopIndexing, "", "stop indexing"},
 		{AutoIndex, "", "index on opening, or not"},
@@ -252,6 +260,7 @@ var Table = []Group{
 		{AllowHost, "", "allow a host"},
 		{StartSandbox, "", "start the sandbox"},
 		{StopSandbox, "", "stop the sandbox"},
+		{StartDevcontainer, "", "start the devcontainer"},
 	}},
 	{"Copy", []Command{
 		{Select, "v|V", "select lines"},

@@ -19,6 +19,8 @@ type Run struct {
 	Output Output
 	// Clipped is set if the start of the output was lost before Output began.
 	Clipped bool
+	// FellBack is set if the commit has a devcontainer that could not be had.
+	FellBack bool
 }
 
 // Active reports whether the run is going on, or waits for its sandbox.

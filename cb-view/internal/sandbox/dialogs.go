@@ -11,6 +11,8 @@ import (
 	"code-browser/lib/egress"
 )
 
+const devServer = "npm install && npm run dev"
+
 // usual holds the commands to offer where the top of the repository has a file of a certain name.
 var usual = []struct {
 	file    api.Path
@@ -18,6 +20,8 @@ var usual = []struct {
 }{
 	{"go.mod", "go test ./..."}, {"Cargo.toml", "cargo test"}, {"package.json", "npm install && npm test"},
 	{"pyproject.toml", "python3 -m venv ~/venv && ~/venv/bin/pip install -q -e . pytest && ~/venv/bin/pytest"}, {"Makefile", "make test"},
+	{"vite.config.ts", devServer}, {"vite.config.js", devServer}, {"next.config.ts", devServer}, {"next.config.js", devServer},
+	{"next.config.mjs", devServer}, {"astro.config.mjs", devServer}, {"index.html", "python3 -um http.server"},
 }
 
 func choice(label, aside string, does intent.Intent) picker.Item {

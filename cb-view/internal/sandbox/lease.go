@@ -1,5 +1,5 @@
 // Package sandbox is the window's side of cb-vm: its lease, the sandbox of the commit on the screen, the commands that
-// run there and the hosts that they ask for.
+// run there, the ports that they listen on and the hosts that they ask for.
 package sandbox
 
 import (
@@ -39,6 +39,8 @@ type Keeper struct {
 	runs     []*runs.Run
 	numbered int
 	traffic  traffic.Table
+	ports    map[string]api.SandboxPorts // by sandbox
+	lost     string                      // the last sandbox that failed after it had been ready
 
 	target
 }
@@ -56,7 +58,7 @@ type target struct {
 
 // New returns a keeper for whatever a workspace has open.
 func New(client, quiet *wire.Client, run *effect.Runner, space *workspace.Workspace, prefs *prefs.Prefs) *Keeper {
-	return &Keeper{client: client, quiet: quiet, run: run, space: space, prefs: prefs}
+	return &Keeper{client: client, quiet: quiet, run: run, space: space, prefs: prefs, ports: map[string]api.SandboxPorts{}}
 }
 
 // Update follows the workspace to another commit.
@@ -93,8 +95,7 @@ func (k *Keeper) take(client *wire.Client, then func(token string, err error)) {
 			return api.VMLease.Call(ctx, client, wire.None{}, send)
 		},
 		func(lease api.SandboxLease) {
-			k.lease = lease
-			k.watchTraffic()
+			k.follow(lease)
 			k.release(nil)
 		},
 		func(_ wire.None, err error) {
@@ -104,8 +105,8 @@ func (k *Keeper) take(client *wire.Client, then func(token string, err error)) {
 			if _, had := k.Current(); had {
 				k.trouble = err
 			}
-			k.lease, k.opened = api.SandboxLease{}, nil
-			k.watchTraffic()
+			k.opened = nil
+			k.follow(api.SandboxLease{})
 			k.release(err)
 		})
 }

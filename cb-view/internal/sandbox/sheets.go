@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"code-browser/cb-view/internal/pane/menu"
 	"code-browser/cb-view/internal/pane/output"
 	"code-browser/cb-view/internal/phrase"
-	"code-browser/cb-view/internal/theme"
 	"code-browser/cb-view/internal/traffic"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
@@ -19,38 +17,6 @@ import (
 )
 
 var bold = canvas.Style{}.Bold()
-
-// Badge returns what the header says of the sandbox and of its network. Brief leaves out all but the warnings.
-func (k *Keeper) Badge(t *theme.Theme, brief bool) (box, network canvas.Span) {
-	current, exists := k.Current()
-	state := string(current.State)
-	// What is at work matters more than what is on the screen.
-	if i := slices.IndexFunc(k.lease.Sandboxes, func(s api.Sandbox) bool { return isLive(s) && k.atWork(s.ID) }); i >= 0 {
-		current, exists, state = k.lease.Sandboxes[i], true, "running"
-	}
-	switch {
-	case len(k.questions) > 0 && !isLive(current):
-		return canvas.Span{Text: "sandbox? " + t.Keys.Key(command.Sandbox), Style: t.Warning}, network
-	case current.State == api.SandboxFailed:
-		return canvas.Span{Text: "sandbox failed", Style: t.Error}, network
-	case !exists || !isLive(current):
-		return box, network
-	case current.Isolation == api.IsolationVM:
-		box = canvas.Span{Text: "vm " + state, Style: t.Added}
-	case brief:
-		box = canvas.Span{Text: "shared kernel", Style: t.Warning}
-	default:
-		box = canvas.Span{Text: "sandbox " + state + ", shared kernel", Style: t.Warning}
-	}
-	if mode := k.prefs.Egress.Mode; mode != string(egress.Enforce) {
-		network = canvas.Span{Text: "net open: " + mode, Style: t.Error}
-	} else if blocked := k.traffic.Blocked(k.prefs.Egress.Allow); blocked > 0 {
-		network = canvas.Span{Text: "net " + phrase.Number(blocked) + " blocked", Style: t.Warning}
-	} else if len(k.traffic.Hosts) > 0 && !brief {
-		network = canvas.Span{Text: "net " + phrase.Number(len(k.traffic.Hosts)), Style: t.Muted}
-	}
-	return box, network
-}
 
 // WriteState writes the top of the Sandbox tab.
 func (k *Keeper) WriteState(s *menu.Sheet) {
@@ -92,7 +58,11 @@ func (k *Keeper) describe(s *menu.Sheet, box api.Sandbox) {
 	case api.IsolationVM:
 		s.Text(strings.TrimSuffix(name+": a virtual machine; "+note, "; "), s.Muted)
 	case api.IsolationNamespace:
-		s.Text(name+": "+cmp.Or(note, "shares this machine's kernel"), s.Warning)
+		whose := "this machine's"
+		if name == remote {
+			whose = "the server's"
+		}
+		s.Text(name+": "+cmp.Or(note, "shares "+whose+" kernel"), s.Warning)
 	}
 	switch {
 	case isLive(box):

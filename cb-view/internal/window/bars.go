@@ -182,7 +182,7 @@ func (w *Window) hints() []hint {
 	case w.destinationHints() != nil:
 		return w.destinationHints()
 	case w.focus == onPanel && w.panelTab().id != command.Panel:
-		return []hint{{command.Activate, "choose"}, {command.Close, "code"}, {command.Run, "run"}, {command.Rerun, "again"}}
+		return w.sandboxHints()
 	case w.focus == onPanel:
 		return []hint{{command.Activate, "open"}, {command.Close, "code"}, {command.Reply, "reply"}, {command.Resolve, "resolve"}}
 	case w.focus == onSidebar && w.focused() != w.files:

@@ -17,6 +17,8 @@ import (
 // writeSandbox writes the Sandbox tab.
 func (w *Window) writeSandbox(s *menu.Sheet) {
 	w.boxes.WriteState(s)
+	w.boxes.WritePorts(s)
+	w.boxes.WriteContainers(s)
 	w.boxes.WriteRuns(s, w.desk.State())
 	w.indexing.Write(s)
 }
@@ -35,6 +37,12 @@ func (w *Window) updateSandbox() {
 		w.mentions = runs.NewIndex(w.space.Files())
 	}
 	page.Index, page.Head, page.Cited = w.mentions, w.space.Subject.Head.Commit, page.Run.CitedIn(w.desk.State()) != ""
+	page.Awaited, page.Step = w.boxes.Awaited(page.Run)
+	if page.Ports = nil; page.Run.Active() && page.Run.Sandbox != "" {
+		for _, port := range w.boxes.Serving(page.Run.Sandbox) {
+			page.Ports = append(page.Ports, port.String())
+		}
+	}
 }
 
 // runPage returns the page that shows if it is a run's, and otherwise nil.
@@ -124,7 +132,7 @@ func (w *Window) doSandbox(id command.ID) bool {
 	case id == command.StopSandbox:
 		w.boxes.Stop()
 	default:
-		return false
+		return w.doPreview(id)
 	}
 	return true
 }
@@ -145,12 +153,20 @@ func (w *Window) fulfilSandbox(asked intent.Intent) {
 		w.boxes.Answer(asked)
 	case intent.Allow:
 		w.boxes.Allow(string(asked))
+	case intent.Preview:
+		w.preview(asked)
+	case intent.ShowContainerLog:
+		w.boxes.ShowContainerLog(string(asked), w.showLog)
 	}
 }
 
 func runHints(page *output.Pane) []hint {
 	places := []hint{{command.NextChange, "next place"}, {command.Activate, "go there"}}
 	switch {
+	case len(page.Ports) > 0:
+		return []hint{{command.Preview, "preview"}, {command.CopyPreview, "copy address"}, {command.StopRun, "stop"}, {command.Back, "code"}}
+	case page.Awaited != "":
+		return []hint{{command.Sandbox, "progress"}, {command.StopRun, "stop"}, {command.Back, "code"}}
 	case page.Run.Active():
 		return slices.Concat([]hint{{command.StopRun, "stop"}, {command.Back, "code"}}, places)
 	case page.Cited:
@@ -165,7 +181,7 @@ func (w *Window) drawBadge(r canvas.Region, t *theme.Theme) canvas.Region {
 	for _, part := range []struct {
 		canvas.Span
 		opens command.ID
-	}{{network, command.Network}, {box, command.Sandbox}, {w.indexing.Badge(t), command.Sandbox}} {
+	}{{network, command.Network}, {box, command.Sandbox}, {w.boxes.PortsBadge(t), command.Sandbox}, {w.indexing.Badge(t), command.Sandbox}} {
 		if part.Text != "" {
 			w.onClick(r.From(r.W-canvas.Width(part.Span)), func() { w.showPanel(part.opens) })
 			r = r.Right(canvas.Span{Text: "  "}, part.Span)

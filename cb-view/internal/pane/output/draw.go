@@ -2,6 +2,7 @@ package output
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
@@ -12,13 +13,14 @@ import (
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
 	"code-browser/lib/egress"
+	"code-browser/lib/images"
 )
 
 const (
 	// margin is the bar to the left of the output, which no output can draw without, and its padding.
 	margin = 2
-	// maxCommandRows and maxReasonRows keep the heading from pushing the output off the screen.
-	maxCommandRows, maxReasonRows = 3, 5
+	// These keep the heading from pushing the output off the screen.
+	maxCommandRows, maxReasonRows, maxPorts = 3, 5, 4
 )
 
 // Style returns the style of a run's Sign.
@@ -76,6 +78,9 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 	if len(p.rows) == 0 && p.Run.Status == api.RunRan {
 		r.Text(margin, "It printed nothing", t.Faint)
 	}
+	if len(p.rows) == 0 && p.Awaited != "" {
+		r.Row(0).From(margin).Fit(canvas.Span{Text: p.Step, Style: t.Faint})
+	}
 	link := t.Accent
 	link.Attr |= tcell.AttrUnderline
 	for i, line := range p.list.Rows(r) {
@@ -87,7 +92,7 @@ func (p *Pane) Draw(r canvas.Region, t *theme.Theme, focused bool) {
 			line.Text(0, "↳", t.Faint)
 		}
 		text, x, done := p.text(row), margin, row.start
-		for _, m := range p.Index.Mentions(text) {
+		for _, m := range p.links(text) {
 			start, end := min(max(m.Start, done), row.end), min(max(m.End, done), row.end)
 			x, done = line.Spans(x, canvas.Span{Text: text[done:start]}, canvas.Span{Text: text[start:end], Style: link}), end
 		}
@@ -118,6 +123,14 @@ func (p *Pane) drawHeading(r canvas.Region, t *theme.Theme) (y int) {
 	return y
 }
 
+// where names the container that a run was in.
+func where(run *runs.Run) string {
+	if run.Place == api.PlaceImage {
+		return images.Short(run.Image)
+	}
+	return run.Container()
+}
+
 func (p *Pane) facts(t *theme.Theme) (facts []canvas.Span) {
 	add := func(holds bool, style canvas.Style, text string) {
 		if holds {
@@ -127,13 +140,19 @@ func (p *Pane) facts(t *theme.Theme) (facts []canvas.Span) {
 	run, outcome := p.Run, p.Run.Outcome()
 	if run.Active() && run.Sandbox == "" {
 		outcome = "starting the sandbox"
+	} else if p.Awaited != "" {
+		outcome = "starting " + p.Awaited
 	}
 	add(true, Style(t, run), Sign(run)+" "+outcome)
 	add(run.Status != api.RunNotRun && run.Sandbox != "", t.Muted, run.Elapsed(time.Now()).String())
 	add(run.Commit == p.Head, t.Muted, "at "+phrase.Commit(run.Commit))
 	add(run.Commit != p.Head, t.Warning, "at "+phrase.Commit(run.Commit)+", not this head")
-	add(run.Isolation == api.IsolationVM, t.Muted, "in a vm")
+	add(run.Container() != "", t.Muted, "in "+where(run))
+	add(run.Container() == "" && run.Isolation == api.IsolationVM, t.Muted, "in a vm")
 	add(run.Isolation == api.IsolationNamespace, t.Muted, "shared kernel")
+	add(run.Provider == "remote", t.Muted, "remote")
+	add(run.FellBack && run.Place != api.PlaceDevcontainer, t.Warning, "not in the devcontainer")
+	add(len(p.Ports) > 0, t.Accent, "serving on "+strings.Join(p.Ports[:min(len(p.Ports), maxPorts)], ", "))
 	blocked := 0
 	for _, host := range run.Hosts {
 		if host.Verdict == egress.Blocked {

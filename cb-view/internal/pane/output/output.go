@@ -26,6 +26,9 @@ type Pane struct {
 	Index *runs.Index
 	Head  string
 	Cited bool
+	// Ports are those on which its sandbox serves. Awaited is the container that it waits for, which has come to Step.
+	Ports         []string
+	Awaited, Step string
 
 	output runs.Output // what rows was made from
 	width  int
@@ -55,6 +58,26 @@ func Sign(run *runs.Run) string {
 }
 
 func (p *Pane) text(r row) string { return p.output.Line(r.line - p.output.Dropped) }
+
+// addresses returns those in a line, for as long as the server that printed them can be running.
+func (p *Pane) addresses(line string) []runs.Address {
+	if !p.Run.Active() {
+		return nil
+	}
+	return runs.Addresses(line)
+}
+
+// links returns the parts of a line that lead somewhere: its addresses, or else its places.
+func (p *Pane) links(line string) []runs.Mention {
+	var links []runs.Mention
+	for _, a := range p.addresses(line) {
+		links = append(links, runs.Mention{Start: a.Start, End: a.End})
+	}
+	if links == nil {
+		return p.Index.Mentions(line)
+	}
+	return links
+}
 
 // Do carries out a command, and reports whether it is one of this pane's.
 func (p *Pane) Do(call command.Call) (intent.Intent, bool) {
@@ -97,7 +120,7 @@ func (p *Pane) Mouse(m input.Mouse) intent.Intent {
 func (p *Pane) seek(step int) intent.Intent {
 	for n := range p.rows {
 		i := (p.list.Cursor + step*(n+1) + len(p.rows)) % len(p.rows)
-		if r := p.rows[i]; r.start == 0 && len(p.Index.Mentions(p.text(r))) > 0 {
+		if r := p.rows[i]; r.start == 0 && len(p.links(p.text(r))) > 0 {
 			p.list.MoveTo(i)
 			return nil
 		}
@@ -105,8 +128,15 @@ func (p *Pane) seek(step int) intent.Intent {
 	return intent.Say("The output names no line of this repository")
 }
 
-// jump opens the place that a row's line names, at an offset unless that is -1. It lists the others, to be stepped through.
+// jump opens the address or the place that a row's line names, at an offset unless that is -1. It lists the others, to be stepped through.
 func (p *Pane) jump(at, offset int) intent.Intent {
+	if at < len(p.rows) {
+		for _, a := range p.addresses(p.text(p.rows[at])) {
+			if offset < 0 || a.Start <= offset && offset < a.End {
+				return intent.Preview{Sandbox: p.Run.Sandbox, Port: a.Port, Path: a.Path}
+			}
+		}
+	}
 	var here []runs.Mention
 	if at < len(p.rows) {
 		here = p.Index.Mentions(p.text(p.rows[at]))

@@ -26,6 +26,13 @@ type Page struct {
 // Log returns a page that opens at its end.
 func Log(title, text string) *Page { return &Page{title: title, text: text, atEnd: true} }
 
+// Replace gives the page new text, and stays at its end if it was there.
+func (p *Page) Replace(text string) {
+	if text != p.text {
+		p.text, p.width, p.atEnd = text, 0, p.atEnd || p.list.Top+p.height >= len(p.lines)
+	}
+}
+
 // Title names the tab.
 func (p *Page) Title() string { return p.title }
 
