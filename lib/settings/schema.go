@@ -26,6 +26,7 @@ const (
 	List     Kind = "list"
 	Proxy    Kind = "proxy"
 	Version  Kind = "version"
+	Text     Kind = "text" // one line; may be empty
 
 	ImagePrefix Kind = "image-prefix" // what comes before an image's name
 )
@@ -51,7 +52,7 @@ type Key struct {
 
 	// store puts a value that check has returned in its field.
 	store func(*Values, string)
-	// spell checks one item of a List.
+	// spell checks a Text, or one item of a List.
 	spell func(string) (string, error)
 }
 
@@ -64,6 +65,7 @@ var sections = []Section{
 	{Name: "sandbox", Title: "Sandbox"},
 	{Name: "index", Title: "Index"},
 	{Name: "egress", Title: "Egress"},
+	{Name: "remote", Title: "Remote"},
 	{Name: "mcp", Title: "Agents"},
 }
 
@@ -149,7 +151,7 @@ var schema = slices.Concat([]Key{
 	Key{
 		Name: "sandbox.provider", Default: "auto", Scopes: userOnly,
 		Help: "What runs sandboxes; auto takes a VM if one can run at full speed",
-	}.choice(func(v *Values) *string { return &v.Sandbox.Provider }, "auto", "qemu", "vz", "namespace"),
+	}.choice(func(v *Values) *string { return &v.Sandbox.Provider }, "auto", "qemu", "vz", "namespace", "remote"),
 	Key{
 		Name: "sandbox.require_vm", Default: "false", Scopes: userOnly, Strictest: "true",
 		Help: "Never use a sandbox that shares this machine's kernel",
@@ -257,6 +259,27 @@ var schema = slices.Concat([]Key{
 		Name: "egress.parent_resolves", Default: "false", Scopes: machineWide, Strictest: "false",
 		Help: "Give the parent names, and trust it to refuse private addresses",
 	}.boolean(func(v *Values) *bool { return &v.Egress.ParentResolves }),
+
+	Key{
+		Name: "remote.url", Scopes: machineWide,
+		Help: "The address of a cb-vm serve, for remote sandboxes and dev boxes",
+	}.text(func(v *Values) *string { return &v.Remote.URL }, spellServer),
+	Key{
+		Name: "remote.token_file", Scopes: machineWide,
+		Help: "The file that holds your token for it",
+	}.text(func(v *Values) *string { return &v.Remote.TokenFile }, spellFolder),
+	Key{
+		Name: "remote.token_command", Default: empty, Scopes: machineWide, Strictest: empty,
+		Help: "Or a command that prints the token, as its words",
+	}.list(func(v *Values) *[]string { return &v.Remote.TokenCommand }, func(word string) (string, error) { return word, nil }),
+	Key{
+		Name: "remote.ca_file", Scopes: machineWide,
+		Help: "The certificate authority that vouches for it; if empty, those that this machine trusts",
+	}.text(func(v *Values) *string { return &v.Remote.CAFile }, spellFolder),
+	Key{
+		Name: "remote.reconnect_seconds", Default: "300", Min: 1, Max: 24 * 3600, Scopes: machineWide,
+		Help: "How long a remote sandbox waits for a dropped connection to come back",
+	}.integer(func(v *Values) *int { return &v.Remote.ReconnectSeconds }),
 }, mcpKeys)
 
 // Schema returns every key but the bindings.
@@ -305,6 +328,8 @@ func (k Key) Takes() string {
 		return `a version such as "3.12"`
 	case ImagePrefix:
 		return "a registry and a path"
+	case Text:
+		return "text"
 	case Proxy:
 		return "an http URL or none"
 	}
@@ -327,6 +352,8 @@ func (k Key) check(v value) (string, error) {
 		return k.checkVersion(v)
 	case k.Kind == ImagePrefix:
 		return k.checkImagePrefix(text)
+	case k.Kind == Text:
+		return k.checkText(text)
 	case k.Kind == Proxy:
 		_, err := egress.ParseParent(text)
 		return text, err

@@ -25,6 +25,7 @@ type Values struct {
 	Sandbox    Sandbox
 	Index      Index
 	Egress     Egress
+	Remote     Remote
 	MCP        MCP
 	// Versions holds the toolchain versions that the user chose, by the id of a project.
 	Versions map[string]string
@@ -54,7 +55,7 @@ type Repository struct {
 // Sandbox is about running the code under review.
 type Sandbox struct {
 	AutoStart bool
-	Provider  string // "auto", "qemu", "vz" or "namespace"
+	Provider  string // "auto", "qemu", "vz", "namespace" or "remote"
 	RequireVM bool
 	Emulate   bool
 

@@ -25,11 +25,11 @@ func hostRoots() []byte {
 		added, _ := exec.Command("/usr/bin/security", "find-certificate", "-a", "-p", "/Library/Keychains/System.keychain").Output()
 		text = append(append(added, '\n'), text...)
 	}
-	return certificates(text)
+	return Certificates(text)
 }
 
-// certificates drops all else that a PEM file holds, such as a private key.
-func certificates(text []byte) (kept []byte) {
+// Certificates drops all else that a PEM file holds, such as a private key.
+func Certificates(text []byte) (kept []byte) {
 	for block, rest := pem.Decode(text); block != nil && len(kept) < maxRoots; block, rest = pem.Decode(rest) {
 		if block.Type == "CERTIFICATE" {
 			kept = append(kept, pem.EncodeToMemory(&pem.Block{Type: block.Type, Bytes: block.Bytes})...)

@@ -27,7 +27,7 @@ commit's tree at /workspace, and no way out but cb-egress.`,
 	if os.Args[0] == "cb" {
 		root.Use = "cb"
 	}
-	root.AddCommand(runCommand(), shellCommand(), previewCommand(), providersCommand(), disksCommand(), service.Command(manager.Setup))
+	root.AddCommand(runCommand(), shellCommand(), previewCommand(), providersCommand(), serveCommand(), disksCommand(), service.Command(manager.Setup))
 	return root
 }
 

@@ -48,6 +48,11 @@ func New(client *wire.Client, params api.EgressListenParams) *Gate {
 
 // Serve carries each connection that accept returns, until that fails or ctx ends.
 func (g *Gate) Serve(ctx context.Context, accept func() (net.Conn, error)) {
+	Each(ctx, accept, func(conn net.Conn) { g.carry(ctx, conn) })
+}
+
+// Each has carry see to each stream that an untrusted peer opens, and close it. It bounds how many there are at once.
+func Each(ctx context.Context, accept func() (net.Conn, error), carry func(net.Conn)) {
 	for slots := make(chan struct{}, maxConnections); ; {
 		select {
 		case slots <- struct{}{}:
@@ -59,16 +64,16 @@ func (g *Gate) Serve(ctx context.Context, accept func() (net.Conn, error)) {
 			return
 		}
 		go func() {
-			g.carry(ctx, conn)
-			linger(conn)
+			carry(conn)
+			Linger(conn)
 			<-slots
 		}()
 	}
 }
 
-// linger waits for the sandbox to close its end too. Until then the session stores what is sent on a closed stream, so
+// Linger waits for the sandbox to close its end too. Until then the session stores what is sent on a closed stream, so
 // it must be thrown away, and the stream must still count.
-func linger(conn net.Conn) {
+func Linger(conn net.Conn) {
 	if conn.SetReadDeadline(time.Time{}) == nil {
 		_, _ = io.Copy(io.Discard, conn) // however it ends, the stream is gone
 	}

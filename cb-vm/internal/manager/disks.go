@@ -59,7 +59,7 @@ func (m *manager) allowed(ctx context.Context, host string) bool {
 }
 
 func (m *manager) bootBlank(ctx context.Context, p provider.Provider, config settings.Sandbox) (*box.Box, error) {
-	root, err := m.registryRoot(config.Registries)
+	root, err := gate.RegistryRoot(m.profile, config.Registries)
 	if err != nil {
 		return nil, err
 	}

@@ -99,8 +99,9 @@ func Setup(p profile.Profile, s *wire.Server) (shutdown func(), err error) {
 // dirs are cb-vm's directories in the cache.
 type dirs struct{ top, layers, spool string }
 
-func dirsOf(p profile.Profile) dirs {
-	top := filepath.Join(p.Cache, "sandbox")
+func dirsOf(p profile.Profile) dirs { return dirsIn(filepath.Join(p.Cache, "sandbox")) }
+
+func dirsIn(top string) dirs {
 	return dirs{top, filepath.Join(top, "layers"), filepath.Join(top, "spool")}
 }
 

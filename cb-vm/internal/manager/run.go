@@ -6,45 +6,22 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
+	"code-browser/cb-vm/internal/box"
 	"code-browser/cb-vm/internal/tail"
 	"code-browser/lib/api"
 	"code-browser/lib/wire"
 )
-
-// maxCommand bounds a command's arguments and environment together, as Linux does.
-const maxCommand = 2 << 20
 
 type run struct {
 	info   api.Run
 	output *tail.Buffer
 }
 
-func checkCommand(command api.SandboxCommand) error {
-	text := strings.Join(slices.Concat(command.Argv, command.Env, []string{command.Dir}), " ")
-	switch {
-	case len(command.Argv) == 0 || command.Argv[0] == "":
-		return wire.Errorf(wire.Invalid, "the command is empty")
-	case len(text) > maxCommand:
-		return wire.Errorf(wire.Limit, "the command and its environment are over the limit of %d MiB", maxCommand>>20)
-	case strings.Contains(text, "\x00"):
-		return wire.Errorf(wire.Invalid, "the command holds a NUL byte")
-	case command.TimeoutMS < 0 || command.TimeoutMS > (365*24*time.Hour).Milliseconds():
-		return wire.Errorf(wire.Invalid, "the timeout must be from 0 to a year")
-	}
-	for _, pair := range command.Env {
-		if strings.Index(pair, "=") < 1 {
-			return wire.Errorf(wire.Invalid, "%.60q is not NAME=VALUE", pair)
-		}
-	}
-	return nil
-}
-
 func (m *manager) exec(ctx context.Context, params api.VMExecParams, streams wire.Streams) (api.Run, error) {
 	s, err := m.sandbox(params.SandboxParams)
-	if err = cmp.Or(err, checkCommand(params.SandboxCommand)); err != nil {
+	if err = cmp.Or(err, box.CheckCommand(params.SandboxCommand)); err != nil {
 		return api.Run{}, err
 	}
 	ctx, done, err := m.use(ctx, s)

@@ -148,7 +148,7 @@ func (m *manager) furnish(s *sandbox) (*box.Box, error) {
 		layer layer.Layer
 		err   error
 	}
-	root, err := m.registryRoot(s.config.Registries)
+	root, err := gate.RegistryRoot(m.profile, s.config.Registries)
 	if err != nil {
 		return nil, err
 	}

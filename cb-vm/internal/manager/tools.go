@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 
+	"code-browser/cb-vm/internal/box"
 	"code-browser/cb-vm/internal/layer"
 	"code-browser/cb-vm/internal/provider"
 	"code-browser/lib/api"
@@ -16,15 +16,6 @@ import (
 )
 
 const toolPrefix = "tool-"
-
-var toolName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
-
-func checkTool(name string) error {
-	if !toolName.MatchString(name) {
-		return wire.Errorf(wire.Invalid, "%.70q is no name for a tool: use up to 64 letters, digits and ._-", name)
-	}
-	return nil
-}
 
 func (m *manager) providerFor(ctx context.Context, params api.VMProvidersParams) (provider.Provider, settings.Sandbox, error) {
 	now, err := m.settingsFor(ctx, params.Repo)
@@ -50,7 +41,7 @@ func (m *manager) listTools(ctx context.Context, params api.VMProvidersParams, s
 
 func (m *manager) mountTools(ctx context.Context, s *sandbox, tools []string) error {
 	for _, tool := range tools {
-		if err := checkTool(tool); err != nil {
+		if err := box.CheckTool(tool); err != nil {
 			return err
 		}
 		err := s.box.Mount(ctx, tool, func() (layer.Layer, error) {
@@ -69,7 +60,7 @@ func (m *manager) mountTools(ctx context.Context, s *sandbox, tools []string) er
 
 func (m *manager) install(ctx context.Context, params api.VMInstallParams, streams wire.Streams) (api.Run, error) {
 	l, err := m.lease(params.Token)
-	if err = cmp.Or(err, checkTool(params.Tool), checkCommand(params.SandboxCommand)); err != nil {
+	if err = cmp.Or(err, box.CheckTool(params.Tool), box.CheckCommand(params.SandboxCommand)); err != nil {
 		return api.Run{}, err
 	}
 	p, config, err := m.providerFor(ctx, params.VMProvidersParams)

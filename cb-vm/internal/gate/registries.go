@@ -1,12 +1,13 @@
-package manager
+package gate
 
 import (
 	"code-browser/lib/authority"
 	"code-browser/lib/egress"
+	"code-browser/lib/profile"
 )
 
-// registryRoot returns the certificate with which the proxy can stand in for the registries, and for nothing else.
-func (m *manager) registryRoot(registries []string) ([]byte, error) {
+// RegistryRoot returns the certificate with which the proxy can stand in for the registries, and for nothing else.
+func RegistryRoot(p profile.Profile, registries []string) ([]byte, error) {
 	if len(registries) == 0 {
 		return nil, nil
 	}
@@ -18,5 +19,5 @@ func (m *manager) registryRoot(registries []string) ([]byte, error) {
 		}
 		hosts = append(hosts, registry.Host)
 	}
-	return authority.ForRegistries(m.profile).Root(hosts)
+	return authority.ForRegistries(p).Root(hosts)
 }

@@ -1,0 +1,12 @@
+package command
+
+import (
+	"code-browser/cb-vm/internal/server/fleet"
+	"code-browser/cb-vm/internal/server/web"
+)
+
+// assemble gives a fleet that is not open yet its modes, and returns the whole API.
+func (f *serveFlags) assemble(machines *fleet.Fleet, metrics *web.Metrics) (*web.Server, error) {
+	server := web.New(machines, metrics)
+	return server, nil
+}

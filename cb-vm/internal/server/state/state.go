@@ -1,0 +1,96 @@
+// Package state is the server's SQLite file: its tokens, and the record of each sandbox.
+package state
+
+import (
+	"database/sql"
+	"embed"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	_ "github.com/mattn/go-sqlite3" // the driver
+)
+
+// Each migration is one version of the schema, in order of name. One that has been released never changes.
+//
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// A Store may be open in several processes at once.
+type Store struct{ db *sql.DB }
+
+// Open returns the store in dir, which it makes or brings up to date.
+func Open(dir string) (*Store, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the server's directory: %w", err)
+	}
+	file := filepath.Join(dir, "state.sqlite")
+	address := url.URL{Scheme: "file", Path: file, RawQuery: "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=10000&_txlock=immediate"}
+	db, err := sql.Open("sqlite3", address.String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(4)
+	db.SetMaxIdleConns(4)
+	if err := migrate(db); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("cannot open %s: %w", file, err)
+	}
+	return &Store{db}, nil
+}
+
+func migrate(db *sql.DB) error {
+	files, err := fs.Glob(migrations, "migrations/*.sql")
+	if err != nil {
+		return err
+	}
+	tx, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // it fails only after a commit
+	var version int
+	if err := tx.QueryRow("PRAGMA user_version").Scan(&version); err != nil || version == len(files) {
+		return err
+	}
+	if version > len(files) {
+		return fmt.Errorf("a later cb wrote it, as version %d, and this one knows up to %d; upgrade cb", version, len(files))
+	}
+	for _, file := range files[version:] {
+		script, err := migrations.ReadFile(file)
+		if err == nil {
+			_, err = tx.Exec(string(script))
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	if _, err := tx.Exec(fmt.Sprint("PRAGMA user_version = ", len(files))); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// Check fails if the store cannot be read.
+func (s *Store) Check() error {
+	var tokens int
+	return s.db.QueryRow("SELECT count(*) FROM tokens").Scan(&tokens)
+}
+
+// Close closes the file.
+func (s *Store) Close() error { return s.db.Close() }
+
+// collect scans each row that a query gave.
+func collect[T any](rows *sql.Rows, scan func(*T) error) (all []T, err error) {
+	defer rows.Close()
+	for rows.Next() {
+		var item T
+		if err := scan(&item); err != nil {
+			return nil, err
+		}
+		all = append(all, item)
+	}
+	return all, rows.Err()
+}

@@ -1,0 +1,114 @@
+package web
+
+import (
+	"archive/tar"
+	"bufio"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+
+	"golang.org/x/sync/semaphore"
+
+	"code-browser/cb-vm/internal/server/fleet"
+	"code-browser/lib/rest"
+	"code-browser/lib/wire"
+)
+
+// maxUploads bounds those of one token that are being unpacked. More wait for their turn.
+const maxUploads = 2
+
+func (s *Server) getLayer(w http.ResponseWriter, c Call) error {
+	found, err := s.fleet.Layer(c.Owner, c.PathValue("layer"))
+	if err != nil {
+		return err
+	}
+	found.Release()
+	return Reply(w, http.StatusOK, rest.Layer{Name: c.PathValue("layer")})
+}
+
+func (s *Server) putLayer(w http.ResponseWriter, c Call) error {
+	turns := s.turnsOf(c)
+	if err := turns.Acquire(c.Context(), 1); err != nil {
+		return err
+	}
+	defer turns.Release(1)
+	body := bodyOf(w, c)
+	err := s.fleet.AddLayer(c.Context(), c.Owner, c.PathValue("layer"), func(ctx context.Context, to io.Writer) error {
+		return tidy(ctx, to, body)
+	})
+	if err != nil {
+		return err
+	}
+	s.metrics.uploads.Inc()
+	return Reply(w, http.StatusCreated, rest.Layer{Name: c.PathValue("layer")})
+}
+
+func (s *Server) turnsOf(c Call) *semaphore.Weighted {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.uploads[c.Owner] == nil {
+		s.uploads[c.Owner] = semaphore.NewWeighted(maxUploads)
+	}
+	return s.uploads[c.Owner]
+}
+
+// tidy copies a tar, which may be gzipped, without what tar and git archive add that a layer has no place for.
+func tidy(ctx context.Context, to io.Writer, from io.Reader) error {
+	buffered := bufio.NewReaderSize(from, 64<<10)
+	from = buffered
+	switch magic, err := buffered.Peek(2); {
+	case err != nil:
+		return notTar(err)
+	case string(magic) == "\x1f\x8b":
+		if from, err = gzip.NewReader(buffered); err != nil {
+			return notTar(err)
+		}
+	}
+	pending := bufio.NewWriterSize(to, 64<<10)
+	in, out, buffer := tar.NewReader(from), tar.NewWriter(pending), make([]byte, 64<<10)
+	for ctx.Err() == nil {
+		header, err := in.Next()
+		if errors.Is(err, io.EOF) {
+			// A checksum, or a body that broke off between two members, shows only at the very end.
+			if _, err := io.CopyN(io.Discard, from, 1<<20); !errors.Is(err, io.EOF) {
+				return notTar(cmp.Or(err, errors.New("it goes on after its end")))
+			}
+			return errors.Join(out.Close(), pending.Flush())
+		} else if err != nil {
+			return notTar(err)
+		}
+		name := strings.TrimPrefix(header.Name, "./")
+		if header.Typeflag == tar.TypeXGlobalHeader || header.Typeflag == tar.TypeDir && (name == "" || name == ".") {
+			continue
+		}
+		err = out.WriteHeader(&tar.Header{
+			Typeflag: header.Typeflag, Name: name, Linkname: header.Linkname, Size: header.Size, Mode: header.Mode & 0o777, ModTime: header.ModTime,
+		})
+		if err == nil {
+			_, err = io.CopyBuffer(out, in, buffer)
+		}
+		if err != nil {
+			return notTar(err)
+		}
+	}
+	return ctx.Err()
+}
+
+func notTar(err error) error {
+	return wire.Errorf(wire.Invalid, "the body is not a whole tar: %.200v", err)
+}
+
+func (s *Server) mount(w http.ResponseWriter, c Call, m *fleet.Machine) error {
+	mount, err := Decode[rest.Mount](w, c)
+	if err == nil {
+		err = s.fleet.Mount(c.Context(), m, c.Owner, mount)
+	}
+	if err != nil {
+		return err
+	}
+	return Reply(w, http.StatusOK, mount)
+}

@@ -1,0 +1,446 @@
+openapi: 3.0.3
+info:
+  title: cb-vm serve
+  version: "1"
+  description: |
+    One host's sandboxes. A token sees only what it has made: anything else is 404. A reply that is JSON has its content
+    under `data`, and a failure is an RFC 9457 problem. Replies may gain fields; a request with an unknown one is refused.
+
+    On a WebSocket, text messages are each a `Message` and binary ones carry bytes. Ignore a message whose type you do
+    not know, and an empty binary one, which the server sends every 5 seconds. Its last message is an `end` or an `error`.
+security:
+  - token: []
+paths:
+  /v1/health:
+    get:
+      operationId: getHealth
+      summary: Say whether the server can read its state
+      security: []
+      responses:
+        "200":
+          description: It can.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data:
+                    type: object
+                    required: [status]
+                    properties:
+                      status: {type: string, enum: [ok]}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: Get this file
+      security: []
+      responses:
+        "200":
+          description: This file.
+          content:
+            application/yaml: {}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Get the metrics, which name no token and no sandbox
+      responses:
+        "200":
+          description: Prometheus's text format.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/host:
+    get:
+      operationId: getHost
+      summary: Say what the host offers
+      responses:
+        "200":
+          description: The host.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data: {$ref: "#/components/schemas/Host"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/layers/{layer}:
+    parameters:
+      - {name: layer, in: path, required: true, schema: {$ref: "#/components/schemas/LayerName"}}
+    get:
+      operationId: getLayer
+      summary: Say whether a layer is still held
+      responses:
+        "200": {$ref: "#/components/responses/Layer"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putLayer
+      summary: Upload a read-only tree
+      description: A layer never changes, so a name that is taken is a 409. Those that no sandbox uses may be evicted.
+      requestBody:
+        required: true
+        description: A tar of files, directories and symlinks, which may be gzipped. Each directory comes before its content.
+        content:
+          "*/*": {}
+      responses:
+        "201": {$ref: "#/components/responses/Layer"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes:
+    get:
+      operationId: listSandboxes
+      summary: List the token's sandboxes, oldest first, without the destroyed
+      parameters:
+        - {name: mode, in: query, schema: {$ref: "#/components/schemas/Mode"}}
+      responses:
+        "200":
+          description: The sandboxes.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data: {type: array, items: {$ref: "#/components/schemas/Sandbox"}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createSandbox
+      summary: Create a sandbox, which starts at once
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/CreateSandbox"}
+      responses:
+        "201": {$ref: "#/components/responses/Sandbox"}
+        "422": {$ref: "#/components/responses/Full"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+    get:
+      operationId: getSandbox
+      summary: Get a sandbox
+      description: One that is destroyed can be read by its id for another hour.
+      parameters:
+        - name: wait
+          in: query
+          description: Wait up to this many seconds for it to be neither starting nor stopping.
+          schema: {type: integer, minimum: 0, maximum: 60}
+      responses:
+        "200": {$ref: "#/components/responses/Sandbox"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: changeSandbox
+      summary: Ask for a state, or a new TTL
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ChangeSandbox"}
+          application/merge-patch+json:
+            schema: {$ref: "#/components/schemas/ChangeSandbox"}
+      responses:
+        "202": {$ref: "#/components/responses/Sandbox"}
+        "422": {$ref: "#/components/responses/Full"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}/mounts:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+    post:
+      operationId: mount
+      summary: Make a layer a tool, or the workspace of a linked sandbox
+      description: Asking again for the same does nothing, and asking for another layer in the same place is a 409.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Mount"}
+      responses:
+        "200":
+          description: It is mounted.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data: {$ref: "#/components/schemas/Mount"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}/exec:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+    post:
+      operationId: run
+      summary: Run a command, and answer when it has ended
+      description: It waits for a sandbox that is starting. Hanging up kills the command.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Command"}
+      responses:
+        "200":
+          description: How it ended.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data: {$ref: "#/components/schemas/Result"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: exec
+      summary: Run a command over a WebSocket
+      description: |
+        Send a `command`, then input as binary messages, `resize` and `eof`. Each binary message that comes back starts
+        with a byte of 1 for standard output or 2 for standard error. Closing the socket kills the command.
+      responses:
+        "101": {$ref: "#/components/responses/WebSocket"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}/pipe:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+    get:
+      operationId: pipe
+      summary: Join a WebSocket to a command's standard input and output
+      description: Binary messages are plain bytes both ways. If it fails, the run's reason is the end of its standard error.
+      parameters:
+        - name: arg
+          in: query
+          required: true
+          description: The command, one word at a time.
+          schema: {type: array, minItems: 1, items: {type: string}}
+      responses:
+        "101": {$ref: "#/components/responses/WebSocket"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}/ports/{port}:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+      - {name: port, in: path, required: true, schema: {type: integer, minimum: 1, maximum: 65535}}
+    get:
+      operationId: dial
+      summary: Join a WebSocket to a TCP port on the sandbox's loopback
+      description: Binary messages are plain bytes both ways, and `eof` closes the sending half.
+      responses:
+        "101": {$ref: "#/components/responses/WebSocket"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}/link:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+    get:
+      operationId: link
+      summary: Drive a linked sandbox, as the remote provider does
+      description: |
+        After `ready`, binary messages carry yamux: calls to the agent going in, and the sandbox's connections to the proxy
+        coming out. Send something at least every 30 seconds. A new link replaces the last, and ends its commands.
+      responses:
+        "101": {$ref: "#/components/responses/WebSocket"}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    Sandbox: {name: sandbox, in: path, required: true, description: Its id or its name., schema: {type: string}}
+  responses:
+    Problem:
+      description: A failure.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Full:
+      description: The host is full, or the request is over one of its limits. Nothing is queued.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    WebSocket:
+      description: The connection is now a WebSocket.
+    Layer:
+      description: The layer.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [data]
+            properties:
+              data:
+                type: object
+                required: [name]
+                properties:
+                  name: {$ref: "#/components/schemas/LayerName"}
+    Sandbox:
+      description: The sandbox.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [data]
+            properties:
+              data: {$ref: "#/components/schemas/Sandbox"}
+  schemas:
+    Problem:
+      type: object
+      required: [type, title, status, detail]
+      properties:
+        type:
+          type: string
+          enum:
+            - urn:cb:problem:invalid
+            - urn:cb:problem:unauthenticated
+            - urn:cb:problem:denied
+            - urn:cb:problem:not-found
+            - urn:cb:problem:wrong-method
+            - urn:cb:problem:conflict
+            - urn:cb:problem:too-large
+            - urn:cb:problem:limit
+            - urn:cb:problem:full
+            - urn:cb:problem:internal
+            - urn:cb:problem:unavailable
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string, description: The cause and the next step.}
+    Host:
+      type: object
+      required: [version, architecture, provider, isolation, note, limits, maxTtlSeconds, machines, maxMachines]
+      properties:
+        version: {type: string}
+        architecture: {type: string}
+        provider: {type: string}
+        isolation: {$ref: "#/components/schemas/Isolation"}
+        note: {type: string}
+        limits: {$ref: "#/components/schemas/Limits"}
+        maxTtlSeconds: {type: integer}
+        machines: {type: integer}
+        maxMachines: {type: integer}
+    Isolation: {type: string, enum: [vm, namespace], description: A namespace shares the host's kernel.}
+    Mode: {type: string, enum: [sandbox, box]}
+    DesiredState: {type: string, enum: [running, stopped, destroyed]}
+    Name: {type: string, pattern: "^[a-z0-9][a-z0-9-]{0,62}$"}
+    LayerName: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$"}
+    Limits:
+      type: object
+      description: The host's are the defaults, and the most that a sandbox may ask for.
+      properties:
+        memoryMiB: {type: integer, minimum: 0}
+        cpus: {type: integer, minimum: 0}
+        processes: {type: integer, minimum: 0}
+        diskGiB: {type: integer, minimum: 0}
+    Allow:
+      type: array
+      description: All that it may reach, each NAME or *.SUFFIX with an optional :PORT. If it is left out, the server's policy decides.
+      maxItems: 1024
+      items: {type: string}
+    Env:
+      type: array
+      items: {type: string, pattern: "^[^=]+="}
+    CreateSandbox:
+      type: object
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        mode: {$ref: "#/components/schemas/Mode"}
+        limits: {$ref: "#/components/schemas/Limits"}
+        allow: {$ref: "#/components/schemas/Allow"}
+        env: {$ref: "#/components/schemas/Env"}
+        ttlSeconds: {type: integer, minimum: 0, description: "An hour unless given, or the host's most if that is less."}
+        workspace: {$ref: "#/components/schemas/LayerName"}
+        linked:
+          type: boolean
+          description: Its only way out is the link, its workspace is mounted later, and its TTL runs only while nothing uses it.
+        roots: {type: string, description: "More certificate authorities to trust, as PEM."}
+    ChangeSandbox:
+      type: object
+      properties:
+        desiredState: {$ref: "#/components/schemas/DesiredState"}
+        ttlSeconds: {type: integer, minimum: 0, description: From now.}
+    Sandbox:
+      type: object
+      required: [id, mode, desiredState, state, provider, isolation, limits, created, changed, used]
+      properties:
+        id: {type: string}
+        name: {$ref: "#/components/schemas/Name"}
+        mode: {$ref: "#/components/schemas/Mode"}
+        desiredState: {$ref: "#/components/schemas/DesiredState"}
+        state: {type: string, enum: [starting, running, stopping, stopped, failed, destroyed]}
+        reason: {type: string, description: Why it is not running.}
+        provider: {type: string}
+        isolation: {$ref: "#/components/schemas/Isolation"}
+        limits: {$ref: "#/components/schemas/Limits"}
+        allow: {$ref: "#/components/schemas/Allow"}
+        env: {$ref: "#/components/schemas/Env"}
+        ttlSeconds: {type: integer}
+        workspace: {$ref: "#/components/schemas/LayerName"}
+        linked: {type: boolean}
+        created: {type: string, format: date-time}
+        changed: {type: string, format: date-time, description: When its state last changed.}
+        used: {type: string, format: date-time, description: "When it last started, or had a command or a connection."}
+        expires: {type: string, format: date-time}
+    Mount:
+      type: object
+      properties:
+        tool: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$", description: A folder under /tools; none for the workspace.}
+        layer: {$ref: "#/components/schemas/LayerName"}
+    Size:
+      type: object
+      properties:
+        rows: {type: integer, minimum: 0, maximum: 65535}
+        columns: {type: integer, minimum: 0, maximum: 65535}
+    Command:
+      type: object
+      required: [argv]
+      properties:
+        argv: {type: array, minItems: 1, items: {type: string}, description: It is given to no shell.}
+        dir: {type: string, description: "Absolute, or relative to /workspace."}
+        env: {$ref: "#/components/schemas/Env"}
+        tools: {type: array, items: {type: string}, description: Mounted tools whose bin folders lead PATH.}
+        terminal: {$ref: "#/components/schemas/Size"}
+        timeoutMs: {type: integer, minimum: 0}
+        stdin: {type: string, description: "The start of its input, and in a POST all of it."}
+    RunStatus: {type: string, enum: [ran, timed-out, cancelled, not-run]}
+    Hosts:
+      type: array
+      description: What the sandbox asked the server's proxy for meanwhile.
+      items:
+        type: object
+        required: [host, port, verdict]
+        properties:
+          host: {type: string}
+          port: {type: integer}
+          verdict: {type: string, enum: [allowed, would-block, blocked]}
+    Run:
+      type: object
+      required: [status, exitCode, durationMs, hosts]
+      properties:
+        status: {$ref: "#/components/schemas/RunStatus"}
+        exitCode: {type: integer, description: -1 unless it ran.}
+        reason: {type: string}
+        durationMs: {type: integer}
+        hosts: {$ref: "#/components/schemas/Hosts"}
+        hostsCut: {type: boolean}
+    Result:
+      type: object
+      description: A run, with the last 1 MiB of each stream. What is not UTF-8 becomes U+FFFD.
+      required: [status, exitCode, durationMs, hosts, stdout, stderr, truncated]
+      properties:
+        status: {$ref: "#/components/schemas/RunStatus"}
+        exitCode: {type: integer, description: -1 unless it ran.}
+        reason: {type: string}
+        durationMs: {type: integer}
+        hosts: {$ref: "#/components/schemas/Hosts"}
+        hostsCut: {type: boolean}
+        stdout: {type: string}
+        stderr: {type: string}
+        truncated: {type: boolean}
+    Message:
+      type: object
+      required: [type]
+      properties:
+        type: {type: string, enum: [command, eof, resize, end, error, ready, limited]}
+        command: {$ref: "#/components/schemas/Command"}
+        size: {$ref: "#/components/schemas/Size"}
+        run: {$ref: "#/components/schemas/Run"}
+        problem: {$ref: "#/components/schemas/Problem"}
+        path: {type: array, items: {type: string}, description: "With ready: the sandbox's folders of programs."}
+        reason: {type: string, description: "With limited: which limit was enforced."}
