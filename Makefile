@@ -5,7 +5,7 @@ FUZZTIME ?= 10s
 ARCH     ?= $(shell go env GOARCH)
 
 PROGRAMS := cb cb-egress cb-git cb-intel cb-mcp cb-regcache cb-store cb-view cb-vm
-INSTALLS := $(PROGRAMS) cb-parse cb-server cb-agent
+INSTALLS := $(PROGRAMS) cb-parse cb-server cb-agent cb-sshd
 MODULES  := lib $(PROGRAMS) guest packaging e2e
 PACKAGES := $(MODULES:%=./%/...)
 
@@ -38,7 +38,7 @@ build:
 	CGO_ENABLED=0 $(BUILD) $(filter-out ./cb-store,$(PROGRAMS:%=./%))
 	$(if $(filter cb-store,$(PROGRAMS)),CGO_ENABLED=1 $(BUILD) ./cb-store)
 	CGO_ENABLED=1 $(BUILD) ./cb-intel/cb-parse $(if $(filter cb-vm,$(PROGRAMS)),./cb-vm/cb-server)
-	CGO_ENABLED=0 GOOS=linux $(BUILD) ./guest/cb-agent
+	CGO_ENABLED=0 GOOS=linux $(BUILD) ./guest/cb-agent ./guest/cb-sshd
 	$(if $(filter Darwin,$(shell uname -s)),@$(MAKE) vz || printf '\n***\n*** %s\n***\n\n' \
 		'cb-vz DID NOT BUILD: see above. All else works; install QEMU to have sandboxes.' >&2)
 

@@ -240,6 +240,78 @@ paths:
       responses:
         "101": {$ref: "#/components/responses/WebSocket"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}/ssh:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+    get:
+      operationId: ssh
+      summary: Join a WebSocket to a box's ssh server
+      description: Binary messages are plain bytes both ways. It starts a box that has stopped, and ssh asks for no further proof.
+      responses:
+        "101": {$ref: "#/components/responses/WebSocket"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}/repository:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+    patch:
+      operationId: changeRepository
+      summary: Give a box a token for its repository, or say when it may push
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ChangeRepository"}
+      responses:
+        "200": {$ref: "#/components/responses/Sandbox"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}/pushes:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+    post:
+      operationId: push
+      summary: Make a push that the box's owner has approved
+      description: |
+        It starts a box that has stopped, and runs git there. Until that ends, the credential permits that one branch to be
+        created at, or moved forward to, that one commit.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Push"}
+      responses:
+        "200":
+          description: It has been pushed.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data: {$ref: "#/components/schemas/Pushed"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sandboxes/{sandbox}/pulls:
+    parameters:
+      - $ref: "#/components/parameters/Sandbox"
+    post:
+      operationId: openPull
+      summary: Open a pull request on a box's repository
+      description: The server asks the forge itself, so the box need not be running.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/CreatePull"}
+      responses:
+        "201":
+          description: It has been opened.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data: {$ref: "#/components/schemas/Pull"}
+        default: {$ref: "#/components/responses/Problem"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -350,6 +422,7 @@ components:
           type: boolean
           description: Its only way out is the link, its workspace is mounted later, and its TTL runs only while nothing uses it.
         roots: {type: string, description: "More certificate authorities to trust, as PEM."}
+        repository: {$ref: "#/components/schemas/CreateRepository"}
     ChangeSandbox:
       type: object
       properties:
@@ -373,10 +446,71 @@ components:
         ttlSeconds: {type: integer}
         workspace: {$ref: "#/components/schemas/LayerName"}
         linked: {type: boolean}
+        box: {$ref: "#/components/schemas/Box"}
         created: {type: string, format: date-time}
         changed: {type: string, format: date-time, description: When its state last changed.}
         used: {type: string, format: date-time, description: "When it last started, or had a command or a connection."}
         expires: {type: string, format: date-time}
+    PushPolicy: {type: string, enum: [always, approved], description: "With approved, only a POST to pushes can push."}
+    RepositoryToken: {type: string, writeOnly: true, description: "The server holds it in memory only, and never returns it."}
+    CreateRepository:
+      type: object
+      description: What a box clones into /workspace. With neither token nor app, it must be public.
+      required: [url]
+      properties:
+        url: {type: string, description: "An https URL, with no user or password."}
+        branch: {type: string}
+        token: {$ref: "#/components/schemas/RepositoryToken"}
+        app: {type: boolean, description: "Have the server's GitHub App mint the credential, if the operator has granted that."}
+        push: {$ref: "#/components/schemas/PushPolicy"}
+    ChangeRepository:
+      type: object
+      properties:
+        token: {$ref: "#/components/schemas/RepositoryToken"}
+        push: {$ref: "#/components/schemas/PushPolicy"}
+    Box:
+      type: object
+      required: [hostKey, hasMachine]
+      properties:
+        hostKey: {type: string, description: "The public key of its ssh server, as in known_hosts."}
+        hasMachine: {type: boolean, description: "False before its first start, and once its idle machine has been removed."}
+        repository:
+          type: object
+          required: [url, credential, push]
+          properties:
+            url: {type: string}
+            branch: {type: string, description: The one that was cloned.}
+            credential: {type: string, enum: [none, token, app]}
+            needsToken: {type: boolean, description: The server has restarted since it was given the token.}
+            push: {$ref: "#/components/schemas/PushPolicy"}
+    Push:
+      type: object
+      required: [branch, commit]
+      properties:
+        branch: {type: string}
+        commit: {type: string, pattern: "^([0-9a-f]{40}|[0-9a-f]{64})$"}
+    Pushed:
+      type: object
+      required: [branch, commit, output]
+      properties:
+        branch: {type: string}
+        commit: {type: string}
+        output: {type: string, description: The end of what git said.}
+    CreatePull:
+      type: object
+      required: [head, title]
+      properties:
+        head: {type: string}
+        base: {type: string, description: The repository's default branch unless given.}
+        title: {type: string, minLength: 1, maxLength: 256}
+        body: {type: string, maxLength: 65536}
+        draft: {type: boolean}
+    Pull:
+      type: object
+      required: [number, url]
+      properties:
+        number: {type: integer}
+        url: {type: string}
     Mount:
       type: object
       properties:

@@ -97,6 +97,8 @@ type CreateSandbox struct {
 	Linked bool `json:"linked,omitempty"`
 	// Roots are more certificate authorities for it to trust, as PEM.
 	Roots string `json:"roots,omitempty"`
+	// Repository is for a box.
+	Repository *CreateRepository `json:"repository,omitempty"`
 }
 
 // ChangeSandbox is the body of a PATCH. What is left out stays as it is.
@@ -124,6 +126,8 @@ type Sandbox struct {
 	TTLSeconds int      `json:"ttlSeconds,omitempty"`
 	Workspace  string   `json:"workspace,omitempty"`
 	Linked     bool     `json:"linked,omitempty"`
+	// Box is set if that is its mode.
+	Box *Box `json:"box,omitempty"`
 
 	Created time.Time `json:"created"`
 	// Changed is when State last did.

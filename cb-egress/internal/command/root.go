@@ -6,7 +6,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,7 +93,7 @@ func profileOf(cmd *cobra.Command) finder {
 func authorityOf(find finder) *authority.Authority {
 	return authority.New(func() (string, error) {
 		p, err := find()
-		return filepath.Join(p.Data, "egress"), err
+		return authority.CredentialsDir(p), err
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"code-browser/cb-vm/internal/boxcommand"
 	"code-browser/cb-vm/internal/manager"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
@@ -27,7 +28,7 @@ commit's tree at /workspace, and no way out but cb-egress.`,
 	if os.Args[0] == "cb" {
 		root.Use = "cb"
 	}
-	root.AddCommand(runCommand(), shellCommand(), previewCommand(), providersCommand(), serveCommand(), disksCommand(), service.Command(manager.Setup))
+	root.AddCommand(runCommand(), shellCommand(), boxcommand.Command(), previewCommand(), providersCommand(), serveCommand(), disksCommand(), service.Command(manager.Setup))
 	return root
 }
 

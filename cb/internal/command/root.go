@@ -31,6 +31,7 @@ from one. Its background services start when a window needs them, and leave soon
 	root.AddCommand(
 		handOver("review", "Read and write reviews", "cb-store", "cb review"),
 		handOver("mcp", "Give a coding agent tools to review with", "cb-mcp", "cb mcp"),
+		handOver("box", "Work in dev boxes on a server", "cb-vm", "cb", "box"),
 		handOver("run", "Run a command on a commit, in a new sandbox", "cb-vm", "cb", "run"),
 		handOver("preview", "Show a sandbox's web server in your browser", "cb-vm", "cb", "preview"),
 		handOver("shell", "Open a terminal on a commit, in a new sandbox", "cb-vm", "cb", "shell"))

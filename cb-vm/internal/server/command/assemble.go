@@ -1,12 +1,14 @@
 package command
 
 import (
+	"context"
+
 	"code-browser/cb-vm/internal/server/fleet"
 	"code-browser/cb-vm/internal/server/web"
 )
 
 // assemble gives a fleet that is not open yet its modes, and returns the whole API.
-func (f *serveFlags) assemble(machines *fleet.Fleet, metrics *web.Metrics) (*web.Server, error) {
+func (f *serveFlags) assemble(ctx context.Context, machines *fleet.Fleet, metrics *web.Metrics) (*web.Server, error) {
 	server := web.New(machines, metrics)
-	return server, nil
+	return server, f.boxes.add(ctx, machines, server)
 }

@@ -35,6 +35,7 @@ type serveFlags struct {
 	listen, certFile, keyFile, provider string
 	capacity                            fleet.Capacity
 	maxTTL                              time.Duration
+	boxes                               boxFlags
 }
 
 func serveCommand() *cobra.Command {
@@ -59,6 +60,7 @@ provider and the most that one may ask for, and the egress settings what one may
 	flags.IntVar(&f.capacity.PerToken, "max-token-machines", 0, "refuse more than `N` of them for one token (default: no limit of its own)")
 	flags.IntVar(&f.capacity.MemoryMiB, "max-memory-mib", 0, "refuse machines whose memory adds up to more than `N` (default: no limit)")
 	flags.DurationVar(&f.maxTTL, "max-ttl", 24*time.Hour, "refuse a TTL over this `DURATION`")
+	f.boxes.declare(cmd)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
@@ -98,7 +100,7 @@ func (f *serveFlags) serve(cmd *cobra.Command, store *state.Store) error {
 	machines := fleet.New(ctx, options)
 	defer machines.Wait()
 	defer shut(fleet.ErrClosing)
-	handler, err := f.assemble(machines, metrics)
+	handler, err := f.assemble(ctx, machines, metrics)
 	if err == nil {
 		err = machines.Open()
 	}

@@ -22,6 +22,7 @@ func tokenCommand() *cobra.Command {
 	}
 	list := &cobra.Command{Use: "list", Short: "List the tokens", Args: cli.Args(), RunE: withStore(listTokens)}
 	cli.JSONFlag(list)
+	cmd.AddCommand(grantCommands()...)
 	cmd.AddCommand(list, &cobra.Command{
 		Use: "create NAME", Short: "Make a token, and print its secret this once",
 		Args: cli.Args("NAME"), RunE: printSecret((*state.Store).CreateToken),

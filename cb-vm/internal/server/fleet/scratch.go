@@ -23,6 +23,9 @@ func (s scratchMode) Admit(_ context.Context, r *state.Record, request rest.Crea
 	if r.Linked && (r.Workspace != "" || r.Allow != nil) {
 		return wire.Errorf(wire.Invalid, "a linked sandbox takes neither workspace nor allow, which are up to the other end of its link")
 	}
+	if request.Repository != nil {
+		return wire.Errorf(wire.Invalid, "only a box has a repository; give the mode %s", rest.ModeBox)
+	}
 	if r.Workspace != "" {
 		found, err := s.Layer(r.Owner, r.Workspace)
 		if err != nil {

@@ -15,6 +15,9 @@ type Record struct {
 	Owner Owner `json:"owner"`
 	// Roots are the certificate authorities that its creator added, as PEM.
 	Roots string `json:"roots,omitempty"`
+	// HostSeed gives a box its ssh host key, and Cloned is set once its repository is in its workspace.
+	HostSeed []byte `json:"hostSeed,omitempty"`
+	Cloned   bool   `json:"cloned,omitempty"`
 }
 
 // Save adds a record, or replaces the one with its id.

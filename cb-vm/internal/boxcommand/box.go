@@ -1,0 +1,198 @@
+// Package boxcommand is the command line of cb box.
+package boxcommand
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"code-browser/lib/cli"
+	"code-browser/lib/devbox"
+	"code-browser/lib/rest"
+	"code-browser/lib/safetext"
+)
+
+// Command returns the box command.
+func Command() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "box",
+		Short: "Work in dev boxes on a server",
+		Long: `A dev box is a sandbox on the server that remote.url names. It keeps /home/cb and /workspace until you remove it, stops
+when it is idle, and starts again when you connect. It can clone and push one repository without holding the credential.`,
+		Example: `  cb box create dev --repo acme/shop --token-command 'gh auth token'
+  cb box ssh dev
+  cb box ssh-config >>~/.ssh/config      then ssh, scp and editors reach dev.cb`,
+		Args: cli.Args(),
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cli.JSONFlag(cmd)
+	cmd.AddCommand(createCommand(), listCommand(), setCommand(), removeCommand(), pushCommand(), sshCommand(), configCommand(), proxyCommand(),
+		stateCommand("start", "Start a box, and wait until it runs", (*devbox.Client).Start),
+		stateCommand("stop", "End a box's processes, and keep its files", (*devbox.Client).Stop))
+	return cmd
+}
+
+func connect(cmd *cobra.Command) (*devbox.Client, error) {
+	p, err := cli.Profile(cmd)
+	if err != nil {
+		return nil, err
+	}
+	client, err := devbox.Connect(p)
+	if err == nil {
+		client.Warn = func(err error) { say(err.Error()) }
+	}
+	return client, err
+}
+
+func say(text string) { fmt.Fprintln(os.Stderr, "cb:", safetext.Line(text)) }
+
+// withClient adapts a command's body that talks to the server.
+func withClient(run func(*cobra.Command, *devbox.Client, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		client, err := connect(cmd)
+		if err != nil {
+			return err
+		}
+		return run(cmd, client, args)
+	}
+}
+
+func show(cmd *cobra.Command, boxes ...rest.Sandbox) error {
+	return cli.Print(cmd, func(s rest.Sandbox) []string {
+		row := []string{s.Name, string(s.State), "", "", s.Reason}
+		if s.Box == nil || s.Box.Repository == nil {
+			return row
+		}
+		repo := s.Box.Repository
+		switch row[2] = strings.TrimPrefix(repo.URL, "https://"); {
+		case repo.NeedsToken:
+			row[3] = "token not yet sent again"
+		case repo.Credential != rest.CredentialNone:
+			row[3] = fmt.Sprintf("%s, push %s", repo.Credential, repo.Push)
+		}
+		return row
+	}, boxes...)
+}
+
+func completeName(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	if client, err := connect(cmd); err == nil && len(args) == 0 {
+		boxes, _ := client.List(cmd.Context(), rest.ModeBox) // then there is nothing to offer
+		for _, box := range boxes {
+			if rest.IsBoxName(box.Name) {
+				names = append(names, box.Name)
+			}
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func listCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "List your boxes",
+		Args:    cli.Args(),
+		RunE: withClient(func(cmd *cobra.Command, client *devbox.Client, _ []string) error {
+			boxes, err := client.List(cmd.Context(), rest.ModeBox)
+			if err != nil {
+				return err
+			}
+			if boxes = slices.DeleteFunc(boxes, func(s rest.Sandbox) bool { return s.State == rest.Destroyed }); len(boxes) == 0 && !cli.WantsJSON(cmd) {
+				say("you have no boxes; make one with cb box create")
+			}
+			return show(cmd, boxes...)
+		}),
+	}
+}
+
+func stateCommand(verb, short string, change func(*devbox.Client, context.Context, string) (rest.Sandbox, error)) *cobra.Command {
+	return &cobra.Command{
+		Use:               verb + " NAME",
+		Short:             short,
+		Args:              cli.Args("NAME"),
+		ValidArgsFunction: completeName,
+		RunE: withClient(func(cmd *cobra.Command, client *devbox.Client, args []string) error {
+			box, err := change(client, cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return show(cmd, box)
+		}),
+	}
+}
+
+func removeCommand() *cobra.Command {
+	var sure bool
+	cmd := stateCommand("rm", "Delete a box and all its files", func(client *devbox.Client, ctx context.Context, name string) (rest.Sandbox, error) { //nolint:revive // as a method has them
+		box, err := client.Find(ctx, name)
+		if err == nil && !sure && term.IsTerminal(int(os.Stdin.Fd())) {
+			fmt.Fprintf(os.Stderr, "Delete %s, with all that has not been pushed? [y/N] ", safetext.Line(box.Name))
+			answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
+			if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+				err = errors.New("the box is kept")
+			}
+		}
+		if err != nil {
+			return box, err
+		}
+		return client.Remove(ctx, box.ID)
+	})
+	cmd.Flags().BoolVarP(&sure, "yes", "y", false, "do not ask, on a terminal")
+	return cmd
+}
+
+func pushCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "push NAME [BRANCH]",
+		Short: "Push a branch from a box that may not push by itself",
+		Long: `Push one branch of a box's checkout, by default the current one. For as long as that takes, the box's credential permits
+that branch to be set to that commit, and nothing else.`,
+		Args:              cli.Args("NAME", "[BRANCH]"),
+		ValidArgsFunction: completeName,
+		RunE: withClient(func(cmd *cobra.Command, client *devbox.Client, args []string) error {
+			box, err := client.Start(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			push, err := findTip(cmd.Context(), client, box.ID, strings.Join(args[1:], ""))
+			if err != nil {
+				return err
+			}
+			pushed, err := client.Push(cmd.Context(), box.ID, push)
+			if err != nil {
+				return err
+			}
+			return cli.Print(cmd, func(p rest.Pushed) []string { return []string{"pushed", p.Commit, "to", p.Branch} }, pushed)
+		}),
+	}
+}
+
+// findTip asks the box for a branch's commit, or with no name for the current branch and its commit.
+func findTip(ctx context.Context, client *devbox.Client, id, branch string) (rest.Push, error) {
+	ref := "HEAD"
+	if branch != "" {
+		ref = "refs/heads/" + branch
+	}
+	found, err := rest.Do[rest.Result](ctx, client.Client, http.MethodPost, rest.SandboxPath(id, "exec"), rest.Command{
+		Argv: []string{"git", "rev-parse", ref, "--symbolic-full-name", ref, "--"},
+	})
+	if err != nil {
+		return rest.Push{}, err
+	}
+	commit, more, _ := strings.Cut(found.Stdout, "\n")
+	name, _, _ := strings.Cut(more, "\n")
+	current, isBranch := strings.CutPrefix(name, "refs/heads/")
+	if found.ExitCode != 0 || !isBranch {
+		return rest.Push{}, fmt.Errorf("%s is no branch with a commit in the box's /workspace", cmp.Or(branch, ref))
+	}
+	return rest.Push{Branch: cmp.Or(branch, current), Commit: commit}, nil
+}
