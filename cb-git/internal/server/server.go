@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"code-browser/cb-git/internal/gitdir"
+	"code-browser/cb-git/internal/mirrors"
 	"code-browser/cb-git/internal/recent"
 	"code-browser/cb-git/internal/repo"
 	"code-browser/cb-git/internal/vault"
@@ -33,6 +34,9 @@ func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 	api.GitClone.Handle(server, s.repos.Clones.Get)
 	api.GitClones.Handle(server, s.repos.Clones.List)
 	api.GitPrune.Handle(server, s.repos.Clones.Prune)
+	boxes := mirrors.In(p.Cache)
+	api.GitMirror.Handle(server, boxes.Describe)
+	api.GitReceive.Handle(server, boxes.Receive)
 	stream(s, api.GitFetch, (*repo.Repo).Fetch)
 	stream(s, api.GitFetchRefs, (*repo.Repo).FetchRefs)
 	stream(s, api.GitRemotes, noResult((*repo.Repo).Remotes))

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,6 +45,7 @@ type job struct {
 	remote   Remote
 	args     []string
 	input    string
+	stream   io.Reader // in place of input
 	env      []string
 	settings []setting
 	progress func(api.Progress)
@@ -79,6 +81,9 @@ func (j job) run(ctx context.Context) (output string, err error) {
 	cmd := exec.CommandContext(running, program, j.args...)
 	cmd.Dir, cmd.Env = "/", j.environ(os.Environ())
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(j.input), &stdout, stderr
+	if j.stream != nil {
+		cmd.Stdin = j.stream
+	}
 	// Without a terminal, ssh cannot prompt. The new group holds git's helpers, and SIGTERM lets git remove its locks.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
