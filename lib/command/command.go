@@ -113,6 +113,7 @@ const (
 	AllowHost    ID = "allow-host"
 	StartSandbox ID = "start-sandbox"
 	StopSandbox  ID = "stop-sandbox"
+	AnswerAgent  ID = "answer-agent"
 
 	Preview           ID = "preview"
 	CopyPreview       ID = "copy-preview"
@@ -258,6 +259,7 @@ var Table = []Group{
 		{AutoIndex, "", "index on opening, or not"},
 		{CiteRun, "", "cite the run in the draft"},
 		{AllowHost, "", "allow a host"},
+		{AnswerAgent, "ctrl-q|f2", "answer an agent's question"},
 		{StartSandbox, "", "start the sandbox"},
 		{StopSandbox, "", "stop the sandbox"},
 		{StartDevcontainer, "", "start the devcontainer"},

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"code-browser/cb-view/internal/agents"
 	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/input"
@@ -43,6 +44,7 @@ type app struct {
 	desk    *review.Desk
 	prefs   *prefs.Prefs
 	boxes   *sandbox.Keeper
+	agents  *agents.Desk
 	window  *window.Window
 	term    *terminal.Terminal
 	frame   canvas.Frame
@@ -76,7 +78,8 @@ func Run(ctx context.Context, p profile.Profile, req openargs.Request, sent io.R
 	quiet := &wire.Client{Dial: p.Dial}
 	a.desk = review.New(a.session.Client(), quiet, a.run, a.space)
 	a.boxes = sandbox.New(a.session.Client(), quiet, a.run, a.space, a.prefs)
-	a.window = window.New(a, a.session.Client(), a.run, a.space, a.desk, a.prefs, a.boxes)
+	a.agents = agents.New(quiet, a.run, a.space, func() { a.term.Bell() })
+	a.window = window.New(a, a.session.Client(), a.run, a.space, a.desk, a.prefs, a.boxes, a.agents)
 
 	ctx, a.close = context.WithCancel(ctx)
 	defer a.close()
@@ -231,6 +234,7 @@ func (a *app) followUp() {
 	a.desk.Drawn()
 	a.prefs.Drawn()
 	a.boxes.Drawn()
+	a.agents.Drawn()
 	title := "no repository"
 	if a.space.IsOpen() {
 		title = a.space.Subject.Repo.Address() + " " + a.space.Subject.Head.Label

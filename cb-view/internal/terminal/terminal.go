@@ -202,6 +202,9 @@ func (t *Terminal) Show(frame *canvas.Frame) error {
 	return nil
 }
 
+// Bell calls the user to a window that they may not be looking at.
+func (t *Terminal) Bell() { _ = t.screen.Beep() }
+
 // Repaint makes the next Show start from nothing, for when something else has written on the screen.
 func (t *Terminal) Repaint() {
 	t.clearPictures()

@@ -51,6 +51,8 @@ func (w *Window) doAnywhere(call command.Call) bool {
 		w.dialog = w.asker().Inbox(w.client)
 	case command.Settings:
 		w.fulfil(intent.Settings{})
+	case command.AnswerAgent:
+		w.agents.Open()
 	case command.Welcome:
 		w.showWelcome()
 	case command.Close:

@@ -50,6 +50,7 @@ func (w *Window) mouse(m input.Mouse) {
 func (w *Window) Draw(screen canvas.Region, t *theme.Theme) {
 	w.width, w.zones, w.wants = screen.W, w.zones[:0], markdown.Wants{}
 	body, dock := screen.Sub(0, 1, screen.W, screen.H-2), screen
+	body = w.drawQuestion(body, t)
 	switch {
 	case w.welcome != nil:
 		w.drawPane(w.welcome, body, t, w.focus)
@@ -70,6 +71,9 @@ func (w *Window) Draw(screen canvas.Region, t *theme.Theme) {
 		w.dialog.Draw(screen, t)
 	default:
 		w.drawPendingKeys(screen.Sub(0, 0, screen.W, screen.H-1), t)
+	}
+	if w.agents.IsOpen() {
+		w.agents.Dialog().Draw(screen, t)
 	}
 }
 

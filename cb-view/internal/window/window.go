@@ -5,6 +5,7 @@ package window
 import (
 	"context"
 
+	"code-browser/cb-view/internal/agents"
 	"code-browser/cb-view/internal/ask"
 	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/effect"
@@ -72,6 +73,7 @@ type Window struct {
 	keys     *keymap.Keymap
 	boxes    *sandbox.Keeper
 	indexing *indexing.Desk
+	agents   *agents.Desk
 
 	files   *files.Pane
 	symbols *symbols.Pane
@@ -101,13 +103,14 @@ type Window struct {
 // New returns a window on a workspace.
 func New(
 	host Host, client *wire.Client, run *effect.Runner, space *workspace.Workspace, desk *review.Desk, prefs *prefs.Prefs, boxes *sandbox.Keeper,
+	agents *agents.Desk,
 ) *Window {
 	w := &Window{
 		host: host, client: client, run: run, space: space, desk: desk, prefs: prefs, applied: &settings.Settings{},
 		keys: keymap.New(nil), files: files.New(), panel: &panel.Pane{Library: space.Library()}, symbols: &symbols.Pane{}, outline: &outline.Pane{},
 	}
 	w.boxes, w.sandboxTab, w.networkTab = boxes, &menu.Pane{Write: w.writeSandbox}, &menu.Pane{Write: boxes.WriteNetwork}
-	w.indexing = indexing.New(run, space, prefs, boxes)
+	w.indexing, w.agents = indexing.New(run, space, prefs, boxes), agents
 	return w
 }
 
@@ -122,6 +125,7 @@ func (w *Window) Handle(event input.Event) {
 		w.space.Touch()
 	}
 	switch {
+	case w.questionTakes(event):
 	case isKey && w.hoverTakes(key):
 	case w.dialog != nil && w.composer() == nil && key.Text() == "" && w.keys.Command(key) == command.Suspend:
 		w.host.Do(command.Suspend)
