@@ -312,12 +312,110 @@ paths:
                 properties:
                   data: {$ref: "#/components/schemas/Pull"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/templates:
+    get:
+      operationId: listTemplates
+      summary: List the token's templates, in order of name
+      responses:
+        "200":
+          description: The templates.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data: {type: array, items: {$ref: "#/components/schemas/Template"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/templates/{template}:
+    parameters:
+      - $ref: "#/components/parameters/Template"
+    get:
+      operationId: getTemplate
+      summary: Get a template
+      parameters:
+        - name: wait
+          in: query
+          description: Wait up to this many seconds for its build to end.
+          schema: {type: integer, minimum: 0, maximum: 60}
+      responses:
+        "200": {$ref: "#/components/responses/Template"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putTemplate
+      summary: Define a template, in place of any that has the name
+      description: The answer is 200 if a disk has been built from the same inputs, and 202 if one is being built.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Recipe"}
+      responses:
+        "200": {$ref: "#/components/responses/Template"}
+        "202": {$ref: "#/components/responses/Template"}
+        "422": {$ref: "#/components/responses/Full"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeTemplate
+      summary: Remove a template, and end its build
+      description: Sandboxes that run on it go on. While a box or another template starts from it, this is a 409.
+      responses:
+        "200": {$ref: "#/components/responses/Template"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/templates/{template}/builds:
+    parameters:
+      - $ref: "#/components/parameters/Template"
+    post:
+      operationId: rebuildTemplate
+      summary: Build a template again, whatever is cached
+      responses:
+        "202": {$ref: "#/components/responses/Template"}
+        "422": {$ref: "#/components/responses/Full"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/templates/{template}/log:
+    parameters:
+      - $ref: "#/components/parameters/Template"
+    get:
+      operationId: getTemplateLog
+      summary: Get the last 1 MiB of what its last build has printed
+      parameters:
+        - {name: offset, in: query, description: The last reply's next., schema: {type: integer, minimum: 0}}
+        - name: wait
+          in: query
+          description: Wait up to this many seconds for there to be more.
+          schema: {type: integer, minimum: 0, maximum: 60}
+      responses:
+        "200":
+          description: A part of the log.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data]
+                properties:
+                  data:
+                    type: object
+                    required: [text, next, done]
+                    properties:
+                      text: {type: string, description: What is not UTF-8 becomes U+FFFD.}
+                      next: {type: integer}
+                      done: {type: boolean, description: The build has ended.}
+        default: {$ref: "#/components/responses/Problem"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
   parameters:
     Sandbox: {name: sandbox, in: path, required: true, description: Its id or its name., schema: {type: string}}
+    Template: {name: template, in: path, required: true, schema: {$ref: "#/components/schemas/TemplateName"}}
   responses:
+    Template:
+      description: The template.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [data]
+            properties:
+              data: {$ref: "#/components/schemas/Template"}
     Problem:
       description: A failure.
       content:
@@ -408,9 +506,39 @@ components:
     Env:
       type: array
       items: {type: string, pattern: "^[^=]+="}
+    TemplateName: {type: string, pattern: "^[a-z0-9][a-z0-9._-]{0,62}$"}
+    Install:
+      type: array
+      description: Commands for sh -e, which run in order in /workspace with the public network open; in a VM, as root.
+      maxItems: 256
+      items: {type: string}
+    Recipe:
+      type: object
+      description: Limits and allow are the defaults of its sandboxes, and env is also for the build. Each adds to the base's.
+      properties:
+        base: {type: string, description: "Another of the token's templates, or default for the plain machine."}
+        install: {$ref: "#/components/schemas/Install"}
+        env: {$ref: "#/components/schemas/Env"}
+        limits: {$ref: "#/components/schemas/Limits"}
+        allow: {$ref: "#/components/schemas/Allow"}
+    Template:
+      type: object
+      required: [name, base, state, bytes, changed]
+      properties:
+        name: {$ref: "#/components/schemas/TemplateName"}
+        base: {$ref: "#/components/schemas/TemplateName"}
+        install: {$ref: "#/components/schemas/Install"}
+        env: {$ref: "#/components/schemas/Env"}
+        limits: {$ref: "#/components/schemas/Limits"}
+        allow: {$ref: "#/components/schemas/Allow"}
+        state: {type: string, enum: [building, ready, failed]}
+        reason: {type: string, description: Why it failed.}
+        bytes: {type: integer, description: "What its disk takes on the server, with the base's."}
+        changed: {type: string, format: date-time, description: When its state last changed.}
     CreateSandbox:
       type: object
       properties:
+        template: {$ref: "#/components/schemas/TemplateName"}
         name: {$ref: "#/components/schemas/Name"}
         mode: {$ref: "#/components/schemas/Mode"}
         limits: {$ref: "#/components/schemas/Limits"}
@@ -433,6 +561,7 @@ components:
       required: [id, mode, desiredState, state, provider, isolation, limits, created, changed, used]
       properties:
         id: {type: string}
+        template: {$ref: "#/components/schemas/TemplateName"}
         name: {$ref: "#/components/schemas/Name"}
         mode: {$ref: "#/components/schemas/Mode"}
         desiredState: {$ref: "#/components/schemas/DesiredState"}

@@ -85,6 +85,8 @@ type CreateSandbox struct {
 	Name   string `json:"name,omitempty"`
 	Mode   Mode   `json:"mode,omitempty"`
 	Limits Limits `json:"limits,omitzero"`
+	// Template names the one that it starts from, which has the defaults for Limits, Allow and Env.
+	Template string `json:"template,omitempty"`
 	// Allow lists all that it may reach. Nil leaves that to the server's policy, and an empty list closes the network.
 	Allow []string `json:"allow,omitzero"`
 	// Env holds NAME=VALUE pairs for every command.
@@ -120,6 +122,7 @@ type Sandbox struct {
 	Provider  string        `json:"provider"`
 	Isolation api.Isolation `json:"isolation"`
 
+	Template   string   `json:"template,omitempty"`
 	Limits     Limits   `json:"limits"`
 	Allow      []string `json:"allow,omitzero"`
 	Env        []string `json:"env,omitempty"`

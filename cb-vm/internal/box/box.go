@@ -36,7 +36,7 @@ const (
 // A Box is a machine whose agent is ready.
 type Box struct {
 	provider.Traits
-	// Base is the template that BootFrom was given.
+	// Base is the template that it started from, if Close is to release that.
 	Base disk.Template
 
 	config  settings.Sandbox

@@ -76,6 +76,7 @@ use the box after the server has restarted.`,
 		}),
 	}
 	a.declare(cmd)
+	cmd.Flags().StringVar(&request.Template, "template", "", "start from the template `NAME`, with its defaults")
 	flags := cmd.Flags()
 	flags.StringVar(&repo.URL, "repo", "", "clone the repository at `URL`, or OWNER/NAME on github.com")
 	flags.StringVar(&repo.Branch, "branch", "", "check out `BRANCH` (default the repository's)")

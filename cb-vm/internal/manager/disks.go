@@ -38,7 +38,7 @@ func (m *manager) setUpDisks(ctx context.Context, d dirs, s *wire.Server) error 
 	}
 	m.disks = disks{
 		ctx: ctx, spool: d.spool, store: store, reuse: &reuse.Cache{Store: store},
-		scratch: &prepull.Builder{Store: store, Dir: d.top, Allowed: m.allowed, Boot: m.bootBlank},
+		scratch: &prepull.Builder{Store: store, Dir: d.top, Services: m.services, Boot: m.bootBlank},
 	}
 	m.pool.Template = m.disks.scratch.Use
 	m.running.Go(func() { m.disks.reuse.Trim(reuseBudget(m.machineWide())) })
@@ -52,11 +52,6 @@ func (m *manager) machineWide() settings.Sandbox {
 }
 
 func reuseBudget(config settings.Sandbox) int64 { return int64(config.ReuseGiB) << 30 }
-
-func (m *manager) allowed(ctx context.Context, host string) bool {
-	decision, err := api.EgressCheck.Call(ctx, m.services, api.EgressCheckParams{Target: host})
-	return err == nil && decision.Allowed
-}
 
 func (m *manager) bootBlank(ctx context.Context, p provider.Provider, config settings.Sandbox) (*box.Box, error) {
 	root, err := gate.RegistryRoot(m.profile, config.Registries)

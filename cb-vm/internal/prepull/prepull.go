@@ -42,8 +42,8 @@ type Builder struct {
 	Store *disk.Store
 	// Dir is where the last attempt is noted.
 	Dir string
-	// Allowed reports whether the proxy lets a machine reach a host. Nothing is tried unless it does.
-	Allowed func(ctx context.Context, host string) bool
+	// Services leads to cb-egress. Nothing is tried unless that allows the registries.
+	Services *wire.Client
 	// Boot starts a machine on a blank disk, with a way to the proxy for as long as ctx lasts.
 	Boot func(ctx context.Context, p provider.Provider, config settings.Sandbox) (*box.Box, error)
 
@@ -89,7 +89,7 @@ func (b *Builder) Update(ctx context.Context, p provider.Provider, config settin
 	}
 	wanted := images.Defaults(config)
 	for _, image := range wanted {
-		if !b.Allowed(ctx, registryOf(image)) {
+		if decision, err := api.EgressCheck.Call(ctx, b.Services, api.EgressCheckParams{Target: registryOf(image)}); err != nil || !decision.Allowed {
 			return
 		}
 	}

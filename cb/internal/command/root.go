@@ -34,6 +34,7 @@ from one. Its background services start when a window needs them, and leave soon
 		handOver("box", "Work in dev boxes on a server", "cb-vm", "cb", "box"),
 		handOver("run", "Run a command on a commit, in a new sandbox", "cb-vm", "cb", "run"),
 		handOver("preview", "Show a sandbox's web server in your browser", "cb-vm", "cb", "preview"),
+		handOver("template", "Build the disks that a server's sandboxes and boxes start from", "cb-vm", "cb", "template"),
 		handOver("shell", "Open a terminal on a commit, in a new sandbox", "cb-vm", "cb", "shell"))
 	return root
 }

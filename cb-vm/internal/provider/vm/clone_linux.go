@@ -3,4 +3,4 @@ package vm
 import "errors"
 
 // reflink is for the Virtualization framework.
-func reflink(string, stack) (stack, error) { return nil, errors.ErrUnsupported }
+func reflink(string, stack, bool) (stack, error) { return nil, errors.ErrUnsupported }

@@ -75,7 +75,7 @@ func assemble(spec provider.Spec, mode string, clone cloner) (hardware, error) {
 		return hardware{}, err
 	}
 	size, durable := int64(spec.Config.DiskGiB)<<30, spec.Disks.Scratch != ""
-	scratch, used, err := scratchIn(cmp.Or(spec.Disks.Scratch, spec.Dir), spec.Disks.Template, size, clone)
+	scratch, used, err := scratchIn(cmp.Or(spec.Disks.Scratch, spec.Dir), spec.Disks.Template, size, durable, clone)
 	if err != nil {
 		return hardware{}, err
 	}

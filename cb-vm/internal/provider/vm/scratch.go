@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 )
@@ -17,12 +18,13 @@ type stack []string
 
 func layerPath(dir string, n int) string { return filepath.Join(dir, "scratch."+strconv.Itoa(n)) }
 
-// A cloner makes a disk in dir that reads as the template does, and keeps what is written apart from it.
-type cloner func(dir string, template stack) (stack, error)
+// A cloner makes a disk in dir that reads as the template does, and keeps what is written apart from it. A durable
+// one outlasts the template.
+type cloner func(dir string, template stack, durable bool) (stack, error)
 
 // scratchIn returns the scratch disk that is in dir, which it makes if there is none, and whether that is in use.
-func scratchIn(dir string, template stack, size int64, clone cloner) (found stack, used bool, err error) {
-	for {
+func scratchIn(dir string, template stack, size int64, durable bool, clone cloner) (found stack, used bool, err error) {
+	for durable {
 		path := layerPath(dir, len(found))
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 			break
@@ -37,20 +39,20 @@ func scratchIn(dir string, template stack, size int64, clone cloner) (found stac
 	case len(template) == 0:
 		return stack{layerPath(dir, 0)}, false, sparse(layerPath(dir, 0), size)
 	}
-	if found, err = clone(dir, template); err != nil {
+	if found, err = clone(dir, template, durable); err != nil {
 		return nil, false, fmt.Errorf("cannot clone the template: %w", err)
 	}
 	return found, true, nil
 }
 
-// overlay is a cloner that needs nothing of the file system. Its links keep the template's layers for as long as dir.
-func overlay(dir string, template stack) (made stack, err error) {
-	for n, layer := range template {
-		made = append(made, layerPath(dir, n))
-		if err = os.Link(layer, made[n]); errors.Is(err, syscall.EXDEV) {
-			err = fmt.Errorf("%s and %s must be on one file system", filepath.Dir(layer), dir)
-		}
-		if err != nil {
+// overlay is a cloner that needs no more of the file system than hard links.
+func overlay(dir string, template stack, durable bool) (stack, error) {
+	made := slices.Clone(template)
+	for n := 0; durable && n < len(made); n++ {
+		made[n] = layerPath(dir, n)
+		if err := os.Link(template[n], made[n]); errors.Is(err, syscall.EXDEV) {
+			return nil, fmt.Errorf("%s and %s must be on one file system", filepath.Dir(template[n]), dir)
+		} else if err != nil {
 			return nil, err
 		}
 	}

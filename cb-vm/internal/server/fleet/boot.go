@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"code-browser/cb-vm/internal/box"
+	"code-browser/cb-vm/internal/disk"
 	"code-browser/cb-vm/internal/gate"
 	"code-browser/cb-vm/internal/provider"
 	"code-browser/cb-vm/internal/server/state"
@@ -22,6 +23,10 @@ import (
 type Launch struct {
 	Config settings.Sandbox
 	Disks  provider.Disks
+	// Base gives Disks its Template, if it is set. Boot calls it, and the machine releases what it returns.
+	Base func() (disk.Template, error)
+	// Spool is where the machine's files go.
+	Spool string
 	// Roots are trusted besides the host's, as PEM.
 	Roots []byte
 	// Egress says what cb-egress is to allow the machine, and to add to its requests.
@@ -33,7 +38,7 @@ type Launch struct {
 // Plan returns the launch of a machine with a blank disk. With a nil allow-list, it is under the server's own.
 func (f *Fleet) Plan(id string, limits rest.Limits, allow []string) Launch {
 	// The credentials in the server's settings are its operator's, and no token's.
-	l := Launch{Config: limits.Within(f.Config), Egress: api.EgressListenParams{
+	l := Launch{Config: limits.Within(f.Config), Spool: f.Spool, Egress: api.EgressListenParams{
 		Client: id, Socket: api.Path(f.Profile.Socket(id)), Registries: f.Config.Registries, OwnCredentials: true,
 	}}
 	if allow != nil {
@@ -45,6 +50,7 @@ func (f *Fleet) Plan(id string, limits rest.Limits, allow []string) Launch {
 func (f *Fleet) launchOf(r state.Record) Launch {
 	l := f.Plan(r.ID, r.Limits, r.Allow)
 	l.Config.Env, l.Roots, l.Linked = slices.Concat(l.Config.Env, r.Env), []byte(r.Roots), r.Linked
+	l.Base = func() (disk.Template, error) { return f.Templates.Disk(r.Owner, r.Template, l.Config) }
 	return l
 }
 
@@ -78,9 +84,18 @@ func (f *Fleet) Boot(ctx context.Context, l Launch) (m *Machine, err error) {
 		}
 		l.Roots, m.Gate = slices.Concat(l.Roots, root), gate.New(f.Services, l.Egress)
 	}
-	if m.Box, err = box.BootOn(ctx, f.Provider, f.Spool, l.Config, l.Roots, l.Disks); err != nil {
+	var base disk.Template
+	if l.Base != nil {
+		if base, err = l.Base(); err != nil {
+			return nil, err
+		}
+		l.Disks.Template = base.Layers
+	}
+	if m.Box, err = box.BootOn(ctx, f.Provider, l.Spool, l.Config, l.Roots, l.Disks); err != nil {
+		base.Release()
 		return nil, err
 	}
+	m.Base = base
 	if m.ctx, m.end = context.WithCancelCause(ctx); l.Linked {
 		go gate.Each(m.ctx, m.Accept, m.carryOut)
 	} else {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"code-browser/cb-vm/internal/disk"
 	"code-browser/cb-vm/internal/layer"
 	"code-browser/cb-vm/internal/provider"
 	"code-browser/cb-vm/internal/server/state"
@@ -55,9 +56,20 @@ type Mode interface {
 	Due(r state.Record, now time.Time) (desired rest.State, reason string)
 }
 
+// Templates are what sandboxes start from. No method is called with the fleet locked.
+type Templates interface {
+	// Complete fills in a request from the template that it names.
+	Complete(owner state.Owner, request *rest.CreateSandbox) error
+	// Disk returns that of a template, or with no name that of a plain machine.
+	Disk(owner state.Owner, name string, config settings.Sandbox) (disk.Template, error)
+}
+
 // A Fleet is safe for concurrent use. Its methods take a sandbox by id or by name, and know nothing of another owner's.
 type Fleet struct {
 	Options
+	// Templates is set before Open.
+	Templates Templates
+
 	modes   map[rest.Mode]Mode
 	ctx     context.Context
 	running sync.WaitGroup
@@ -92,6 +104,12 @@ func New(ctx context.Context, options Options) *Fleet {
 
 // AddMode comes before Open.
 func (f *Fleet) AddMode(name rest.Mode, mode Mode) { f.modes[name] = mode }
+
+// Context ends when the server is stopping.
+func (f *Fleet) Context() context.Context { return f.ctx }
+
+// Go does some work that ends with that context. Wait waits for it.
+func (f *Fleet) Go(work func(context.Context)) { f.running.Go(func() { work(f.ctx) }) }
 
 // Wait returns when the fleet's context has ended and its machines are gone.
 func (f *Fleet) Wait() { f.running.Wait() }

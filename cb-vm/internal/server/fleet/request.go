@@ -64,13 +64,18 @@ func (f *Fleet) Create(ctx context.Context, owner state.Owner, request rest.Crea
 	if !known {
 		return state.Record{}, wire.Errorf(wire.Invalid, "%.40q is no mode; give %s or %s", request.Mode, rest.ModeSandbox, rest.ModeBox)
 	}
+	if request.Template != "" {
+		if err := f.Templates.Complete(owner, &request); err != nil {
+			return state.Record{}, err
+		}
+	}
 	limits, err := f.Fit(request.Limits)
 	if err = cmp.Or(checkRequest(request), err); err != nil {
 		return state.Record{}, err
 	}
 	now, traits := time.Now(), f.Provider.Traits()
 	r := state.Record{Owner: owner, Roots: string(box.Certificates([]byte(request.Roots))), Sandbox: rest.Sandbox{
-		ID: NewID(), Name: request.Name, Mode: request.Mode, DesiredState: rest.Running, State: rest.Starting,
+		ID: NewID(), Name: request.Name, Mode: request.Mode, Template: request.Template, DesiredState: rest.Running, State: rest.Starting,
 		Provider: traits.Name, Isolation: traits.Isolation, Limits: limits, Allow: request.Allow, Env: request.Env,
 		Created: now, Changed: now, Used: now,
 	}}
