@@ -114,10 +114,8 @@ func (r *Root) Mount(params agent.MountParams) error {
 	var b builder
 	var source string
 	switch {
-	case params.Tool == "" && r.disks.Volume && params.Layer == nil:
+	case params.Tool == "" && r.disks.Volume: // the workspace is there already
 		return nil
-	case params.Tool == "" && r.disks.Volume:
-		return errors.New("the workspace is on a volume, and can hold no snapshot")
 	case params.Layer == nil:
 		source = NewTool
 		b.userDir(source)
