@@ -87,7 +87,7 @@ test:
 # The tests tagged newgit need repository formats that only a recent git has. Those tagged clients drive the proxy
 # with curl, npm and pip, and ask real package managers for their registries. Others of them fetch pictures and run Mermaid.
 # Those tagged schema hold requests to GitHub's published schema, and qemu runs the sandboxes' tests in a VM.
-# Those tagged indexers run the real indexers and language servers.
+# Those tagged indexers run the real indexers and language servers, and browser opens previews in Chromium.
 test-full: test guest
 	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit -skip '^TestSinceShows' $(TESTFLAGS) ./cb-git/...
 	python=$$(.ci/tool python3) && npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && gem=$$(.ci/tool gem) && cargo=$$(.ci/tool cargo) && \
@@ -97,6 +97,7 @@ test-full: test guest
 	CB_GITHUB_SCHEMA=$$(.ci/github-schema) go test -count=1 -tags schema -run 'GitHubsSchema$$|^TestEachCommentGoes' $(TESTFLAGS) ./e2e
 	npm=$$(.ci/tool npm) && indexers=$$(.ci/indexers) && \
 		PATH="$$npm:$$PATH" CB_INDEXERS=$$indexers go test -count=1 -timeout 30m -tags indexers -run '^TestIndexers' $(TESTFLAGS) ./e2e
+	chromium=$$(.ci/tool chromium) && PATH="$$chromium:$$PATH" go test -count=1 -tags browser -run '^TestPreviewsInABrowser' $(TESTFLAGS) ./e2e
 	qemu=$$(.ci/tool qemu) && PATH="$$qemu:$$PATH" CB_GUEST='$(abspath $(BIN))/guest' go test -count=1 -tags qemu $(TESTFLAGS) ./e2e/sandbox
 
 cross:
@@ -112,8 +113,8 @@ fuzz:
 
 lint:
 	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
-	go vet -tags newgit,clients,schema,indexers $(PACKAGES)
-	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,clients,schema,indexers $(PACKAGES)
+	go vet -tags newgit,browser,clients,schema,indexers $(PACKAGES)
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,browser,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags qemu,inguest ./e2e/sandbox/... ./guest/...
 	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh guest/*.sh packaging/*.sh
 	actionlint .github/workflows/*.yml

@@ -151,7 +151,7 @@ func (k *Keeper) WritePorts(s *menu.Sheet) {
 		return
 	}
 	s.Gap()
-	s.Add(canvas.Span{Text: "Ports", Style: bold})
+	s.Rows = append(s.Rows, menu.Row{Spans: []canvas.Span{{Text: "Ports", Style: bold}}, Aside: canvas.Span{Text: s.Keys.Key(command.Preview), Style: s.Key}})
 	for _, p := range ports {
 		sign, aside := canvas.Span{Text: "● ", Style: s.Added}, canvas.Span{Text: k.status(p), Style: s.Muted}
 		if !p.Listening {

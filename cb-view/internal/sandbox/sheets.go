@@ -40,10 +40,16 @@ func (k *Keeper) WriteState(s *menu.Sheet) {
 		k.describe(s, box)
 	}
 	s.Gap()
-	if s.Command("Run a command", command.Run); isLive(box) {
-		s.Command("Stop the sandbox", command.StopSandbox)
-	} else {
+	if s.Command("Run a command", command.Run); !isLive(box) {
 		s.Command("Start the sandbox", command.StartSandbox)
+	}
+}
+
+// WriteControls writes the end of the Sandbox tab: what is seldom wanted, and so may be off a small screen.
+func (k *Keeper) WriteControls(s *menu.Sheet) {
+	s.Gap()
+	if box, _ := k.Current(); isLive(box) {
+		s.Command("Stop the sandbox", command.StopSandbox)
 	}
 	s.Button("Settings", intent.Settings{Section: "sandbox"})
 }

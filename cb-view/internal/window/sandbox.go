@@ -21,6 +21,7 @@ func (w *Window) writeSandbox(s *menu.Sheet) {
 	w.boxes.WriteContainers(s)
 	w.boxes.WriteRuns(s, w.desk.State())
 	w.indexing.Write(s)
+	w.boxes.WriteControls(s)
 }
 
 // updateSandbox keeps the run that shows up to date, and asks what a start has to.

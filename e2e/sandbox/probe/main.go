@@ -47,6 +47,16 @@ func run(verb string, args []string) error {
 			}
 		}
 		return err
+	case "mirror": // ADDRESS; answers each HTTP request with its own head
+		l, err := net.Listen("tcp", args[0])
+		for fmt.Println("listening"); err == nil; {
+			var conn net.Conn
+			if conn, err = l.Accept(); err == nil {
+				fmt.Fprint(conn, "HTTP/1.0 200 OK\r\n\r\n", head(conn))
+				conn.Close()
+			}
+		}
+		return err
 	case "headless-hog": // a hog whose first thread has ended
 		go func() {
 			fmt.Fprintln(os.Stderr, run("hog", nil))
@@ -68,4 +78,12 @@ func run(verb string, args []string) error {
 		return err
 	}
 	return fmt.Errorf("no verb %q", verb)
+}
+
+func head(request io.Reader) string {
+	var lines []string
+	for s := bufio.NewScanner(request); s.Scan() && s.Text() != ""; {
+		lines = append(lines, s.Text())
+	}
+	return strings.Join(lines, "\n")
 }
