@@ -94,16 +94,16 @@ use the box after the server has restarted.`,
 func webAddress(repo string) string {
 	first, _, _ := strings.Cut(repo, "/")
 	switch {
-	case repo == "" || strings.HasPrefix(repo, "https://") || strings.HasPrefix(repo, "http://"):
+	case strings.Trim(first, ".") == "" || first == "https:" || first == "http:":
 		return repo
-	case strings.ContainsAny(first, "@:"):
+	case first == "ssh:" || strings.Contains(first, "@"):
 		if project, ok := forge.GitHub.ProjectAt(repo); ok {
 			return project.CloneURL()
 		}
 		return repo
 	case strings.Contains(first, "."):
 		return "https://" + repo
-	case strings.Count(repo, "/") == 1 && first != "":
+	case strings.Count(repo, "/") == 1:
 		return "https://github.com/" + repo
 	}
 	return repo

@@ -142,14 +142,10 @@ func (b *Boxes) Start(ctx context.Context, r state.Record, launch fleet.Launch) 
 		}
 	}
 	m, err := b.boot(ctx, r, launch)
-	if err != nil {
-		return nil, err
+	if err != nil || r.Box.Repository == nil || r.Cloned {
+		return m, err
 	}
-	// The workspace is the volume's, and this keeps any layer from being put there.
-	if err = b.fleet.Mount(ctx, m, r.Owner, rest.Mount{}); err == nil && r.Box.Repository != nil && !r.Cloned {
-		err = b.clone(ctx, r, m)
-	}
-	if err != nil {
+	if err := b.clone(ctx, r, m); err != nil {
 		b.Stop(m)
 		m.Close()
 		return nil, err

@@ -34,14 +34,17 @@ git -c core.hooksPath=/dev/null update-ref "refs/remotes/origin/$3" "$2" || true
 
 const proofScript = `git rev-list --ancestry-path "$1..$2" -- | git cat-file --batch`
 
+var errForced = wire.Errorf(wire.Denied, "that would drop commits from the branch; merge or rebase first")
+
 // An approval lets one branch be set to one commit, by whoever in the box asks first. That makes it of no use to other
 // code there.
 type approval struct {
 	rest.Push
 	// commits returns those from one that is left out to another, as git cat-file --batch prints them. It may lie.
 	commits func(ctx context.Context, from, to string) []byte
-	// heard is set once git has asked the forge to take a push.
-	heard atomic.Bool
+	// heard is set once git has asked the forge to take a push, and forced once this one has been refused for dropping
+	// commits. git would show only the status of that refusal.
+	heard, forced atomic.Bool
 }
 
 func (a *approval) admit(ctx context.Context, access api.GitAccess) error {
@@ -55,7 +58,8 @@ func (a *approval) admit(ctx context.Context, access api.GitAccess) error {
 		}
 		// Nothing in a request says that it is forced, and the forge checks only that Old is where the branch is.
 		if strings.Trim(u.Old, "0") != "" && !descends(u.New, u.Old, a.commits(ctx, u.Old, u.New)) {
-			return wire.Errorf(wire.Denied, "the push would drop commits from %s; merge or rebase first", a.Branch)
+			a.forced.Store(true)
+			return errForced
 		}
 	}
 	return nil
@@ -127,7 +131,9 @@ func (b *Boxes) push(ctx context.Context, r state.Record, m *fleet.Machine, push
 	}
 	defer h.swapApproval(approved, nil)
 	said, err := runGit(ctx, m, pushTime, nil, pushScript, repo.CloneURL(), push.Commit, push.Branch)
-	if err == nil && !approved.heard.Load() {
+	if err != nil && approved.forced.Load() {
+		err = errForced
+	} else if err == nil && !approved.heard.Load() {
 		err = wire.Errorf(wire.Conflict, "git in the box never asked %s; look for insteadOf in its configuration", repo.Host.Host)
 	}
 	if err != nil {
