@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 
+	"code-browser/guest/internal/docker"
 	"code-browser/guest/internal/keeper"
 	"code-browser/guest/internal/link"
 	"code-browser/guest/internal/rootfs"
@@ -28,7 +29,7 @@ func main() {
 		fmt.Println("cb-agent", build.String())
 	case mode == "--help":
 		fmt.Println(usage)
-	case os.Getpid() != 1: // anywhere else, its mounts would change a real machine
+	case os.Getpid() != 1 && !docker.IsHelper(mode): // anywhere else, its mounts would change a real machine
 		fmt.Fprintln(os.Stderr, usage)
 		os.Exit(2)
 	default:
@@ -43,6 +44,15 @@ func run(mode string) error {
 	switch mode {
 	case keeper.Mode:
 		return keeper.Main()
+	case docker.ModeDaemons:
+		return docker.Daemons(os.Args[1])
+	case docker.ModeAmend:
+		return docker.Amend(os.Args[1:])
+	case docker.ModeIdle:
+		docker.Idle()
+		return nil
+	case docker.ModeDescribe:
+		return docker.Describe()
 	case agent.ModeProbe:
 		return rootfs.Probe()
 	case agent.ModeNamespace:

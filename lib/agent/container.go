@@ -5,7 +5,7 @@ import (
 	"code-browser/lib/wire"
 )
 
-// The methods for containers. All but FindDevcontainer and Has need a VM, where the first to need Docker starts it.
+// The methods for containers. All but FindDevcontainer need a VM, where the first to need Docker starts it.
 var (
 	// FindDevcontainer says whether the workspace has a devcontainer's configuration.
 	FindDevcontainer = wire.Unary[wire.None, bool]{Name: "agent.find-devcontainer"}
@@ -14,7 +14,7 @@ var (
 	// Has says whether a command's program could be found, without running it.
 	Has = wire.Unary[Command, bool]{Name: "agent.has"}
 	// StopDocker ends Docker and its containers, and leaves its data fit to be copied. It does nothing unless Docker runs.
-	StopDocker = wire.Unary[wire.None, wire.None]{Name: "agent.stop-docker"}
+	StopDocker = wire.Unary[StopDockerParams, wire.None]{Name: "agent.stop-docker"}
 )
 
 // Devcontainer is the Container of a Command that runs there. No image has such a name.
@@ -30,6 +30,12 @@ type UpParams struct {
 	Env []string `json:"env"`
 	// Shared is added to the environment of every container, and of every step of a build.
 	Shared []string `json:"shared,omitempty"`
+}
+
+// StopDockerParams are the parameters of StopDocker.
+type StopDockerParams struct {
+	// Clean removes containers, volumes and networks first, which leaves images and the build cache.
+	Clean bool `json:"clean,omitempty"`
 }
 
 // A Container is the outcome of Up.

@@ -1,6 +1,12 @@
 package api
 
-import "code-browser/lib/wire"
+import (
+	"fmt"
+	"strings"
+
+	"code-browser/lib/egress"
+	"code-browser/lib/wire"
+)
 
 // The limits of containers.
 const (
@@ -19,6 +25,9 @@ var (
 	VMContainerUp = wire.Unary[ContainerUpParams, Container]{Name: "vm.container-up"}
 	// VMContainerLog sends the lines of a container's log, which are foreign text, and follows it while that is starting.
 	VMContainerLog = wire.Stream[ContainerParams, string, Container]{Name: "vm.container-log"}
+	// VMPlace chooses where VMExec would run a command, and starts what that takes. It sends each container that it
+	// tries, and again at each change. It fails with Conflict if one that was asked for by name cannot be had.
+	VMPlace = wire.Stream[VMPlaceParams, Container, ChosenPlace]{Name: "vm.place"}
 )
 
 // A Place is where in a sandbox a command runs.
@@ -34,9 +43,29 @@ const (
 	// PlaceImage is a container of an image, with the sandbox's user, HOME, /tmp and network, and the image's PATH.
 	PlaceImage Place = "image"
 	// PlaceAuto follows sandbox.run_in. By default that takes the first to have the command's program of: the
-	// devcontainer, the container of the command's Image, those of other images that are ready, and the sandbox.
+	// devcontainer, the container of the command's Image, and the sandbox. Without an Image, a toolchain's program
+	// tries the images that are up, and then the usual one for its language.
 	PlaceAuto Place = "auto"
 )
+
+// VMPlaceParams are the parameters of VMPlace.
+type VMPlaceParams struct {
+	SandboxParams
+	SandboxCommand
+}
+
+// A ChosenPlace is a Place other than PlaceAuto, with the image for PlaceImage.
+type ChosenPlace struct {
+	Place Place  `json:"place"`
+	Image string `json:"image,omitempty"`
+}
+
+func (p ChosenPlace) String() string {
+	if p.Place == PlaceSandbox {
+		return "the sandbox itself"
+	}
+	return Container{Image: p.Image}.Name()
+}
 
 // ContainerParams name a container.
 type ContainerParams struct {
@@ -80,6 +109,22 @@ type Container struct {
 	Ports []ForwardPort `json:"ports,omitempty"`
 }
 
+// Name is as in "the devcontainer".
+func (c Container) Name() string {
+	if c.Image == "" {
+		return "the devcontainer"
+	}
+	return "a container of " + c.Image
+}
+
+// Trouble says what is wrong with one that has failed or is unavailable.
+func (c Container) Trouble() string {
+	if c.State == ContainerFailed {
+		return c.Name() + " failed: " + c.Reason
+	}
+	return c.Name() + " cannot start: " + c.Reason
+}
+
 // A ForwardPort is a port that a devcontainer wants offered to its user.
 type ForwardPort struct {
 	Port  uint16 `json:"port"`
@@ -98,11 +143,22 @@ func (l SandboxLease) Devcontainer(sandbox string) (Container, bool) {
 
 // Container names the container that a run was in, as in "the devcontainer". It is empty if there was none.
 func (r Run) Container() string {
-	switch r.Place {
-	case PlaceDevcontainer:
-		return "the devcontainer"
-	case PlaceImage:
-		return "a container of " + r.Image
+	if r.Place != PlaceDevcontainer && r.Place != PlaceImage {
+		return ""
 	}
-	return ""
+	return Container{Image: r.Image}.Name()
+}
+
+// RefusedHosts lists the first few of the hosts that the proxy refused. It is empty if there were none.
+func RefusedHosts(hosts []RunHost) string {
+	var refused []string
+	for _, host := range hosts {
+		if host.Verdict == egress.Blocked {
+			refused = append(refused, fmt.Sprintf("%s:%d", host.Host, host.Port))
+		}
+	}
+	if most := 10; len(refused) > most {
+		refused = append(refused[:most], fmt.Sprint("and ", len(refused)-most, " more"))
+	}
+	return strings.Join(refused, ", ")
 }

@@ -26,6 +26,8 @@ func CitationBlocks(c api.Citation, head string) []string {
 		only(run.Dir != "", "It ran in "+quoting.Code(run.Dir)+"."),
 		fmt.Sprintf("Sandbox: %s.", join(quoting.Plain(run.Provider), only(run.Isolation == api.IsolationVM, "a virtual machine"),
 			only(run.Isolation == api.IsolationNamespace, "sharing the host's kernel"),
+			only(run.Place == api.PlaceDevcontainer, "in the repository's devcontainer"),
+			only(run.Place == api.PlaceImage, "in a container of "+quoting.Code(run.Image)),
 			only(!run.Fresh, "where other commands had run"))),
 		fmt.Sprintf("Network: %s.", join(quoting.Plain(run.EgressMode), hosts(run, "reached", false), hosts(run, "kept from", true),
 			only(len(run.Hosts) == 0, "no host was asked for"))),

@@ -73,7 +73,8 @@ func (k *Keeper) Execute(line string, show func(*runs.Run)) {
 
 func (k *Keeper) exec(run *runs.Run) {
 	params := api.VMExecParams{
-		SandboxParams: api.SandboxParams{Token: run.Token, Sandbox: run.Sandbox}, SandboxCommand: api.SandboxCommand{Argv: run.Argv}, Record: true,
+		SandboxParams: api.SandboxParams{Token: run.Token, Sandbox: run.Sandbox}, Record: true,
+		SandboxCommand: api.SandboxCommand{Argv: run.Argv, In: api.PlaceAuto},
 	}
 	log := new(runs.Log)
 	effect.Stream(k.run, effect.Job{Key: runJob(run)},

@@ -26,13 +26,9 @@ func (b *Box) ExecAsRoot(ctx context.Context, command api.SandboxCommand, stream
 
 func (b *Box) execAs(ctx context.Context, command api.SandboxCommand, streams wire.Streams, root bool) (agent.Exit, error) {
 	defer b.watch.during(b.machine.Police)()
-	dir := command.Dir
-	if !path.IsAbs(dir) {
-		dir = path.Join(api.SandboxWorkspace, dir)
-	}
-	exit, err := agent.Exec.Call(ctx, &b.client, agent.Command{
-		Argv: command.Argv, Dir: dir, Env: environment(b.machine.Path, b.config.Env, command), Terminal: command.Terminal, Root: root,
-	}, streams)
+	spelled := b.spell(command)
+	spelled.Root = root
+	exit, err := agent.Exec.Call(ctx, &b.client, spelled, streams)
 	exit.NotRun = fmt.Sprintf("%.*s", maxMessage, exit.NotRun)
 	if err == nil && (exit.Code < 0 || exit.Code > 255) {
 		err = fmt.Errorf("the agent gave the impossible exit code %d", exit.Code)
@@ -40,13 +36,18 @@ func (b *Box) execAs(ctx context.Context, command api.SandboxCommand, streams wi
 	return exit, foreign(err)
 }
 
-// environment owes nothing to the host's.
-func environment(system, configured []string, command api.SandboxCommand) []string {
-	var dirs []string
+const terminalType = "xterm-256color"
+
+func toolFolders(command api.SandboxCommand) (dirs []string) {
 	for _, tool := range command.Tools {
 		dirs = append(dirs, path.Join(api.SandboxTools, tool, "bin"))
 	}
-	dirs = slices.Concat(dirs, []string{api.SandboxHome + "/.local/bin"}, system, []string{api.SandboxHome + "/go/bin"})
+	return dirs
+}
+
+// environment owes nothing to the host's.
+func environment(system, configured []string, command api.SandboxCommand) []string {
+	dirs := slices.Concat(toolFolders(command), []string{api.SandboxHome + "/.local/bin"}, system, []string{api.SandboxHome + "/go/bin"})
 	env := []string{
 		"HOME=" + api.SandboxHome, "USER=cb", "LOGNAME=cb", "SHELL=/bin/sh", "LANG=C.UTF-8", "PATH=" + strings.Join(dirs, ":"),
 		"NODE_USE_ENV_PROXY=1",
@@ -61,7 +62,7 @@ func environment(system, configured []string, command api.SandboxCommand) []stri
 	set(agent.RootsFile,
 		"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE", "CARGO_HTTP_CAINFO")
 	if command.Terminal != nil {
-		set("xterm-256color", "TERM")
+		set(terminalType, "TERM")
 	}
 	for _, pair := range slices.Concat(configured, command.Env) {
 		name, _, _ := strings.Cut(pair, "=")

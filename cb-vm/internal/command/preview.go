@@ -89,6 +89,11 @@ func (o *previewOptions) serve(cmd *cobra.Command, ports []uint16, argv []string
 		return cli.Exit(exitNotRun)
 	}
 	defer s.close()
+	command, err := s.command(cmd.Context(), &o.options, argv)
+	if err != nil {
+		note("%v", err)
+		return cli.Exit(exitNotRun)
+	}
 	if err := s.offerPreviews(cmd); err != nil {
 		return err
 	}
@@ -104,7 +109,7 @@ func (o *previewOptions) serve(cmd *cobra.Command, ports []uint16, argv []string
 	defer endless.Close()
 	output := live{screen.Text(os.Stderr), screen.Text(os.Stderr)}
 	result, err := api.VMExec.Call(cmd.Context(), s.client,
-		api.VMExecParams{SandboxParams: s.params, SandboxCommand: api.SandboxCommand{Argv: argv, Env: o.env}}, output.streams(endless))
+		api.VMExecParams{SandboxParams: s.params, SandboxCommand: command}, output.streams(endless))
 	if err != nil {
 		result.Reason = err.Error()
 	}

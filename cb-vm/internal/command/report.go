@@ -38,11 +38,13 @@ func (r report) finish(result api.Run) error {
 		Commit     string        `json:"commit,omitempty"`
 		Provider   string        `json:"provider,omitempty"`
 		Isolation  api.Isolation `json:"isolation,omitempty"`
+		Place      api.Place     `json:"place,omitempty"`
+		Image      string        `json:"image,omitempty"`
 		DurationMS int64         `json:"duration_ms"`
 		Hosts      []api.RunHost `json:"hosts"`
 	}{
 		result.Status, code, string(r.stdout.Bytes()), string(r.stderr.Bytes()),
 		max(r.stdout.Total(), r.stderr.Total()) > maxStream, result.Reason,
-		result.Commit, result.Provider, result.Isolation, result.DurationMS, append([]api.RunHost{}, result.Hosts...),
+		result.Commit, result.Provider, result.Isolation, result.Place, result.Image, result.DurationMS, append([]api.RunHost{}, result.Hosts...),
 	})
 }

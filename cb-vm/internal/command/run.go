@@ -1,10 +1,8 @@
 package command
 
 import (
-	"fmt"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +11,6 @@ import (
 	"code-browser/cb-vm/internal/screen"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
-	"code-browser/lib/egress"
 	"code-browser/lib/wire"
 )
 
@@ -38,10 +35,14 @@ func runCommand() *cobra.Command {
 it could not be run or its sandbox was stopped.
 
 The command starts in /workspace, which holds the tree exactly as committed. What it writes is discarded. It sees none
-of your files or environment, and reaches only the hosts that cb-egress allows. No shell is involved unless you name one.`,
+of your files or environment, and reaches only the hosts that cb-egress allows. No shell is involved unless you name one.
+
+In a VM it runs in the first of these that has its program: the repository's devcontainer, the official image of its
+language, and the VM itself.`,
 		Example: `  cb run -- go test ./...
   cb run --rev main --timeout 10m -- sh -c 'npm install && npm test'
   cb run --cite -- make check
+  cb run --in image --image node:22 -- npm test
   cb run --forward 8000 -- python3 -m http.server`,
 		Args: cli.Args("COMMAND..."),
 		RunE: o.run,
@@ -69,13 +70,16 @@ func (o *runOptions) run(cmd *cobra.Command, argv []string) error {
 		output = newReport()
 	}
 	result := api.Run{Status: api.RunNotRun}
+	var command api.SandboxCommand
 	s, err := o.open(cmd)
 	if err == nil {
 		defer s.close()
-		result, err = api.VMExec.Call(cmd.Context(), s.client, api.VMExecParams{
-			SandboxParams: s.params, Record: o.cite,
-			SandboxCommand: api.SandboxCommand{Argv: argv, Env: o.env, TimeoutMS: (o.timeout + time.Millisecond - 1).Milliseconds()},
-		}, output.streams(input()))
+		command, err = s.command(cmd.Context(), &o.options, argv)
+	}
+	if err == nil {
+		command.TimeoutMS = (o.timeout + time.Millisecond - 1).Milliseconds()
+		result, err = api.VMExec.Call(cmd.Context(), s.client,
+			api.VMExecParams{SandboxParams: s.params, SandboxCommand: command, Record: o.cite}, output.streams(input()))
 		if wire.CodeOf(err) == wire.Unavailable { // it may well have started
 			result.Status = api.RunCancelled
 		} else if err != nil {
@@ -141,17 +145,8 @@ func (l live) finish(result api.Run) error {
 
 // explain says what the sandbox did to a command.
 func explain(result api.Run) {
-	var refused []string
-	for _, host := range result.Hosts {
-		if host.Verdict == egress.Blocked {
-			refused = append(refused, fmt.Sprintf("%s:%d", host.Host, host.Port))
-		}
-	}
-	if most := 10; len(refused) > most {
-		refused = append(refused[:most], fmt.Sprint("and ", len(refused)-most, " more"))
-	}
-	if len(refused) > 0 {
-		note("the proxy refused %s", strings.Join(refused, ", "))
+	if refused := api.RefusedHosts(result.Hosts); refused != "" {
+		note("the proxy refused %s", refused)
 		note("to allow a host, add it to egress.allow with cb config; one inside your network goes in egress.allow_private")
 	}
 	if result.Reason != "" {

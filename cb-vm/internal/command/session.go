@@ -27,6 +27,7 @@ type options struct {
 	uncommitted, allowUntracked bool
 	reuse                       bool
 	env, forward                []string
+	in, image                   string
 
 	// These are run's alone. They name the change whose review cites the run.
 	cite bool
@@ -44,6 +45,7 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags.StringVar(&o.provider, "provider", "", "use the provider `NAME`: qemu, vz or namespace (default: sandbox.provider)")
 	flags.StringArrayVarP(&o.env, "env", "e", nil, "set `NAME=VALUE` in the sandbox")
 	flags.StringArrayVar(&o.forward, "forward", nil, "offer the sandbox's port on this machine's loopback, as `[LOCAL:]PORT`")
+	o.declarePlace(cmd)
 	cmd.MarkFlagsMutuallyExclusive("rev", "uncommitted")
 	_ = cmd.MarkFlagDirname("repo") // these fail only for a flag that does not exist
 	_ = cmd.RegisterFlagCompletionFunc("provider",
@@ -67,7 +69,7 @@ func (o *options) check(argv []string) error {
 			return err
 		}
 	}
-	return nil
+	return o.checkPlace()
 }
 
 // A session is one command's sandbox, which lasts until close.

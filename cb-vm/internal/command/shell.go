@@ -46,8 +46,16 @@ Programs there can draw on your terminal, but not reach your clipboard, window t
 			if err := s.offerPreviews(cmd); err != nil {
 				return err
 			}
-			note("%s at %.7s, in a %s sandbox; what you write here is discarded", s.subject.Repo.Name, s.sandbox.Commit, s.sandbox.Provider)
-			result, err := s.interact(cmd.Context(), api.SandboxCommand{Argv: argv, Env: o.env})
+			command, err := s.command(cmd.Context(), &o, argv)
+			if err != nil {
+				return err
+			}
+			where := "a " + s.sandbox.Provider + " sandbox"
+			if container := (api.Run{Place: command.In, Image: command.Image}).Container(); container != "" {
+				where = container + " in " + where
+			}
+			note("%s at %.7s, in %s; what you write here is discarded", s.subject.Repo.Name, s.sandbox.Commit, where)
+			result, err := s.interact(cmd.Context(), command)
 			if err != nil {
 				return err
 			}

@@ -51,6 +51,11 @@ func (m *manager) describe(l *lease) api.SandboxLease {
 	state := api.SandboxLease{Token: l.token, Sandboxes: []api.Sandbox{}, Runs: []api.Run{}}
 	for _, s := range l.sandboxes {
 		state.Sandboxes = append(state.Sandboxes, s.info)
+		for _, c := range s.containers {
+			if s.info.State == api.SandboxReady {
+				state.Containers = append(state.Containers, c.info)
+			}
+		}
 	}
 	for _, r := range l.runs {
 		state.Runs = append(state.Runs, r.info)

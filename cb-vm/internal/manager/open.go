@@ -123,7 +123,11 @@ func (m *manager) open(ctx context.Context, params api.VMOpenParams) (api.Sandbo
 	if !params.Reuse {
 		m.change(s.lease, func() { s.discard = true })
 	}
-	return m.await(ctx, s)
+	info, err := m.await(ctx, s)
+	if err == nil && params.Automatic && info.Devcontainer {
+		_, err = m.need(s, "", false)
+	}
+	return info, err
 }
 
 // snapshot is keyed by location as well, so that no repository can supply another's tree.

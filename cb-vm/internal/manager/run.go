@@ -21,7 +21,7 @@ type run struct {
 
 func (m *manager) exec(ctx context.Context, params api.VMExecParams, streams wire.Streams) (api.Run, error) {
 	s, err := m.sandbox(params.SandboxParams)
-	if err = cmp.Or(err, box.CheckCommand(params.SandboxCommand)); err != nil {
+	if err = cmp.Or(err, box.CheckCommand(params.SandboxCommand), checkPlace(params.SandboxCommand)); err != nil {
 		return api.Run{}, err
 	}
 	ctx, done, err := m.use(ctx, s)
@@ -52,7 +52,18 @@ func (m *manager) run(ctx context.Context, s *sandbox, command api.SandboxComman
 			s.lease.runs = append(s.lease.runs, r)
 		}
 	})
-	info := conclude(ctx, s, r.info, command, streams)
+	info := r.info
+	if where, err := m.place(ctx, s, command, tellNobody); err != nil {
+		info.Status, info.Reason = api.RunNotRun, err.Error()
+		if ctx.Err() != nil {
+			info.Status, info.Reason = api.RunCancelled, "it was cancelled while its container started"
+		}
+	} else {
+		info.Place, info.Image, info.Started = where.Place, where.Image, time.Now()
+		m.change(s.lease, func() { r.info = info })
+		command.In, command.Image = where.Place, where.Image
+		info = conclude(ctx, s, info, command, streams)
+	}
 	m.change(s.lease, func() {
 		info.Fresh = s.commands == 1 && !s.info.Reused
 		r.info = info

@@ -49,11 +49,12 @@ type sandbox struct {
 	loan    *reuse.Loan
 	discard bool
 
-	info     api.Sandbox
-	users    int
-	commands int // ever
-	idle     *time.Timer
-	previews map[uint16]string // addresses, by port
+	info       api.Sandbox
+	users      int
+	commands   int // ever
+	idle       *time.Timer
+	containers []*container
+	previews   map[uint16]string // addresses, by port
 }
 
 var errAsked = errors.New("it was stopped")
@@ -109,6 +110,7 @@ func (m *manager) keep(s *sandbox) {
 	s.box, s.err = m.furnish(s)
 	failure := s.err
 	if s.err == nil {
+		m.findDevcontainer(s)
 		m.change(s.lease, func() {
 			s.info.State = api.SandboxReady
 			s.rest()

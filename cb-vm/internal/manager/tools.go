@@ -60,7 +60,7 @@ func (m *manager) mountTools(ctx context.Context, s *sandbox, tools []string) er
 
 func (m *manager) install(ctx context.Context, params api.VMInstallParams, streams wire.Streams) (api.Run, error) {
 	l, err := m.lease(params.Token)
-	if err = cmp.Or(err, box.CheckTool(params.Tool), box.CheckCommand(params.SandboxCommand)); err != nil {
+	if err = cmp.Or(err, box.CheckTool(params.Tool), box.CheckCommand(params.SandboxCommand), checkPlace(params.SandboxCommand)); err != nil {
 		return api.Run{}, err
 	}
 	p, config, err := m.providerFor(ctx, params.VMProvidersParams)

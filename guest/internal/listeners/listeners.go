@@ -33,7 +33,7 @@ type socket struct {
 	inode string
 }
 
-// Find lists the ports in the network namespaces of some processes, each of which is a pid or "self".
+// Find lists the ports in the network namespaces of some processes, each named by its folder under /proc.
 func (f *Finder) Find(processes ...string) []agent.Port {
 	var sockets []socket
 	for _, process := range processes {

@@ -19,7 +19,6 @@ func Boot() error {
 	b.mount("devtmpfs", "/dev", "devtmpfs", unix.MS_NOSUID, "")
 	b.mount("sysfs", "/sys", "sysfs", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "")
 	b.proc("/proc")
-	b.write("/proc/self/oom_score_adj", "-1000")
 	return b.err
 }
 

@@ -34,11 +34,15 @@ func (s *server) exec(ctx context.Context, command agent.Command, streams wire.S
 	if err != nil {
 		return agent.Exit{}, err
 	}
-	k, err := s.spares.take(command.Root)
-	if err != nil {
-		return agent.Exit{}, err
+	run := s.docker.Run
+	if command.Container == "" {
+		k, err := s.spares.take(command.Root)
+		if err != nil {
+			return agent.Exit{}, err
+		}
+		run = k.Run
 	}
-	exit := k.Run(ctx, command, p.theirs[0], p.theirs[1], p.theirs[2])
+	exit := run(ctx, command, p.theirs[0], p.theirs[1], p.theirs[2])
 	// Whoever learns that a command has ended may count on what it wrote.
 	if err := s.root.Flush(); err != nil {
 		return exit, fmt.Errorf("the command ended, but the volume could not be written: %w", err)

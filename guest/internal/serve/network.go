@@ -31,9 +31,9 @@ func raiseLoopback() error {
 	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
 }
 
-// offerProxy passes each connection to the proxy's address on to the host.
-func (s *server) offerProxy() error {
-	l, err := net.Listen("tcp4", agent.ProxyAddress)
+// offerProxy passes each connection to an address on to the host.
+func (s *server) offerProxy(address string) error {
+	l, err := net.Listen("tcp4", address)
 	if err != nil {
 		return fmt.Errorf("cannot offer the proxy: %w", err)
 	}
@@ -54,13 +54,31 @@ func (s *server) offerProxy() error {
 	return nil
 }
 
-func dial(ctx context.Context, port uint16, streams wire.Streams) (wire.None, error) {
-	var conn *net.TCPConn
+// connect tries the sandbox's loopback, and then each container's. It returns nil if nothing listens.
+func (s *server) connect(ctx context.Context, port uint16) *net.TCPConn {
+	if conn := loopback(port); conn != nil {
+		return conn
+	}
+	for _, network := range s.docker.Networks(ctx) {
+		var conn *net.TCPConn
+		if network.Do(func() { conn = loopback(port) }) == nil && conn != nil {
+			return conn
+		}
+	}
+	return nil
+}
+
+func loopback(port uint16) (conn *net.TCPConn) {
 	for _, address := range []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()} {
 		if conn == nil {
 			conn, _ = net.DialTCP("tcp", nil, net.TCPAddrFromAddrPort(netip.AddrPortFrom(address, port)))
 		}
 	}
+	return conn
+}
+
+func (s *server) dial(ctx context.Context, port uint16, streams wire.Streams) (wire.None, error) {
+	conn := s.connect(ctx, port)
 	if conn == nil {
 		return wire.None{}, wire.Errorf(wire.Unavailable, "nothing in the sandbox listens on port %d", port)
 	}

@@ -6,12 +6,17 @@ import (
 	"context"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"code-browser/lib/agent"
 	"code-browser/lib/wire"
 )
 
-func (s *server) ports(context.Context, wire.None) ([]agent.Port, error) {
+func (s *server) ports(ctx context.Context, _ wire.None) ([]agent.Port, error) {
 	proxy := netip.MustParseAddrPort(agent.ProxyAddress).Port()
-	return slices.DeleteFunc(s.listeners.Find("self"), func(p agent.Port) bool { return p.Port == proxy }), nil
+	processes := []string{"self"}
+	for _, network := range s.docker.Networks(ctx) {
+		processes = append(processes, strings.TrimPrefix(network.Proc, "/proc/"))
+	}
+	return slices.DeleteFunc(s.listeners.Find(processes...), func(p agent.Port) bool { return p.Port == proxy }), nil
 }

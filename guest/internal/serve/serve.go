@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"code-browser/guest/internal/docker"
 	"code-browser/guest/internal/keeper"
 	"code-browser/guest/internal/listeners"
 	"code-browser/guest/internal/rootfs"
@@ -29,6 +30,7 @@ type server struct {
 	// These are set by prepare, which the host calls before anything else.
 	root   *rootfs.Root
 	spares *spares
+	docker *docker.Engine // nil in a namespace
 }
 
 // Host serves until the host hangs up.
@@ -45,7 +47,8 @@ func Host(link io.ReadWriteCloser) error {
 		return wire.None{}, s.root.Mount(params)
 	})
 	agent.Exec.Handle(&methods, s.exec)
-	agent.Dial.Handle(&methods, dial)
+	agent.Dial.Handle(&methods, s.dial)
+	s.handleContainers(&methods)
 	agent.Halt.Handle(&methods, s.halt)
 	agent.Ports.Handle(&methods, s.ports)
 	agent.Pack.Handle(&methods, pack)
@@ -61,7 +64,7 @@ func (s *server) prepare(_ context.Context, params agent.PrepareParams) (none wi
 	if err := errors.Join(unix.Sethostname([]byte(rootfs.Hostname)), raiseLoopback()); err != nil {
 		return none, fmt.Errorf("cannot set up the network: %w", err)
 	}
-	if err := s.offerProxy(); err != nil {
+	if err := s.offerProxy(agent.ProxyAddress); err != nil {
 		return none, err
 	}
 	if params.Host == nil {
@@ -72,6 +75,11 @@ func (s *server) prepare(_ context.Context, params agent.PrepareParams) (none wi
 	}
 	if err := leaveRoot(); err != nil {
 		return none, fmt.Errorf("cannot stop being root: %w", err)
+	}
+	if params.Host == nil {
+		if s.docker, err = docker.New(docker.Host{Run: s.exec, OfferProxy: s.offerProxy, Processes: params.Processes}); err != nil {
+			return none, err
+		}
 	}
 	s.spares = &spares{limits: keeper.Limits{Processes: params.Processes, FileBytes: params.FileBytes, SharedKernel: params.Host != nil}}
 	return none, s.spares.fill()

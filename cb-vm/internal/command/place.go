@@ -1,0 +1,122 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"code-browser/lib/api"
+	"code-browser/lib/cli"
+	"code-browser/lib/safetext"
+)
+
+// failureLines is how much of the end of its log a container's failure shows.
+const failureLines = 40
+
+var places = []string{string(api.PlaceAuto), string(api.PlaceDevcontainer), string(api.PlaceImage), string(api.PlaceSandbox)}
+
+func (o *options) declarePlace(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.in, "in", string(api.PlaceAuto),
+		"run in `PLACE`: devcontainer, image, sandbox, or with auto the first of those that has the program")
+	cmd.Flags().StringVar(&o.image, "image", "", "use `IMAGE` as the language container (default: by the program)")
+	_ = cmd.RegisterFlagCompletionFunc("in", cobra.FixedCompletions(places, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func (o *options) checkPlace() error {
+	switch in := api.Place(o.in); {
+	case !slices.Contains(places, o.in):
+		return cli.Usagef("--in takes auto, devcontainer, image or sandbox, not %.40q", o.in)
+	case in == api.PlaceImage && o.image == "":
+		return cli.Usagef("--in image needs --image")
+	case o.image != "" && in != api.PlaceImage && in != api.PlaceAuto:
+		return cli.Usagef("--image cannot go with --in %s", in)
+	}
+	return nil
+}
+
+// command returns one with its place chosen. Any container that it needs has started, in view of the user.
+func (s *session) command(ctx context.Context, o *options, argv []string) (api.SandboxCommand, error) {
+	command := api.SandboxCommand{Argv: argv, Env: o.env, In: api.Place(o.in), Image: o.image}
+	if command.In == api.PlaceAuto && s.sandbox.Isolation != api.IsolationVM && !s.sandbox.Devcontainer {
+		return command, nil // there is nothing to wait for or to say
+	}
+	status := statusLine{began: time.Now()}
+	defer status.clear()
+	params := api.VMPlaceParams{SandboxParams: s.params, SandboxCommand: command}
+	var troubles []api.Container
+	chosen, err := api.VMPlace.Call(ctx, s.client, params, func(c api.Container) error {
+		if c.State == api.ContainerStarting {
+			status.show(c)
+			return nil
+		}
+		status.clear()
+		if c.State == api.ContainerFailed {
+			s.showLog(ctx, c)
+		}
+		if c.State != api.ContainerReady {
+			troubles = append(troubles, c)
+		}
+		return nil
+	})
+	if err != nil {
+		return command, err
+	}
+	for _, c := range troubles {
+		note("%s", c.Trouble())
+	}
+	if len(troubles) > 0 {
+		note("running in %s instead", chosen)
+	}
+	command.In, command.Image = chosen.Place, chosen.Image
+	return command, nil
+}
+
+func (s *session) showLog(ctx context.Context, c api.Container) {
+	// Without the log, the reason still follows.
+	lines, _, _ := api.VMContainerLog.Collect(ctx, s.client, api.ContainerParams{SandboxParams: s.params, Image: c.Image})
+	if len(lines) > failureLines {
+		note("the last %d lines from %s:", failureLines, c.Name())
+	}
+	for _, line := range lines[max(0, len(lines)-failureLines):] {
+		fmt.Fprintln(os.Stderr, " ", safetext.Line(line))
+	}
+}
+
+// A statusLine shows a container's latest step in one row of a terminal. Anything else is told only of its start.
+type statusLine struct {
+	began time.Time
+	name  string
+}
+
+func (l *statusLine) show(c api.Container) {
+	if l.name != c.Name() {
+		l.clear()
+		l.name = c.Name()
+		note("starting %s", l.name)
+	}
+	columns, _, err := term.GetSize(int(os.Stderr.Fd()))
+	if err != nil {
+		return
+	}
+	row, room := "", columns-1
+	for rest := fmt.Sprintf("%6s  %s", time.Since(l.began).Round(time.Second), c.Step); rest != ""; {
+		glyph := safetext.Next(rest)
+		if room -= glyph.Width; room < 0 {
+			break
+		}
+		row, rest = row+glyph.Text, rest[glyph.Size:]
+	}
+	fmt.Fprint(os.Stderr, "\r\x1b[K", row)
+}
+
+func (l *statusLine) clear() {
+	if l.name != "" && term.IsTerminal(int(os.Stderr.Fd())) {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+	}
+	l.name = ""
+}
