@@ -168,6 +168,8 @@ type Sandbox struct {
 	State     SandboxState `json:"state"`
 	// Reason says why it stopped or failed.
 	Reason string `json:"reason,omitempty"`
+	// Notice is set while a remote one that is ready cannot be reached. Commands wait for it meanwhile.
+	Notice string `json:"notice,omitempty"`
 	// Reused is set if it started with what an earlier sandbox left.
 	Reused bool `json:"reused,omitempty"`
 	// Devcontainer is set once it is ready, if its tree has one.

@@ -43,13 +43,19 @@ type Box struct {
 	dir     string
 	folders []*disk.Folder
 	machine *provider.Machine
-	session *agent.Session
+	session session
 	client  wire.Client
 
 	mounting sync.Mutex
 	mounted  map[string]func() // releases the layer, by tool; the workspace is ""
 
 	watch watch
+}
+
+// A session is the agent's side of a box: a link of its own, or a provider.Peer.
+type session interface {
+	Accept() (net.Conn, error)
+	Done() <-chan struct{}
 }
 
 // Boot starts a machine, with its files in a new directory under spool. It trusts root, as well as the host's roots.
@@ -64,15 +70,20 @@ func BootOn(ctx context.Context, p provider.Provider, spool string, config setti
 		return nil, err
 	}
 	b := &Box{Traits: p.Traits(), config: config, dir: dir, mounted: map[string]func(){}}
+	roots := func() []byte { return append(hostRoots(), root...) }
 	if err = b.claim(disks); err == nil {
-		b.machine, err = p.Start(ctx, provider.Spec{Dir: dir, Config: config, Disks: disks})
+		b.machine, err = p.Start(ctx, provider.Spec{Dir: dir, Config: config, Disks: disks, Roots: roots})
 	}
 	if err != nil {
 		b.releaseFolders()
 		scrub.Remove(dir)
 		return nil, wire.Errorf(wire.Unavailable, "cannot start a %s sandbox: %v", b.Name, err)
 	}
-	if err = b.prepare(ctx, root); err == nil {
+	if peer := b.machine.Peer; peer != nil {
+		b.session, b.client.Dial = peer, func(ctx context.Context, _ string) (net.Conn, error) { return peer.Open(ctx) }
+		return b, nil
+	}
+	if err = b.prepare(ctx, roots()); err == nil {
 		err = b.finishFolders()
 	}
 	if err != nil {
@@ -93,15 +104,15 @@ func telling(log string) string {
 	return strings.Join(strings.Fields(log[max(0, len(log)-maxMessage):]), " ")
 }
 
-func (b *Box) prepare(ctx context.Context, root []byte) (err error) {
+func (b *Box) prepare(ctx context.Context, roots []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, bootTime)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { b.machine.Link.Close() })()
-	roots := append(hostRoots(), root...)
-	if b.session, err = agent.Await(b.machine.Link); err != nil {
+	link, err := agent.Await(b.machine.Link)
+	if err != nil {
 		return errors.Join(ctx.Err(), errors.New("its agent never spoke"))
 	}
-	b.client.Dial = func(context.Context, string) (net.Conn, error) { return b.session.Open() }
+	b.session, b.client.Dial = link, func(context.Context, string) (net.Conn, error) { return link.Open() }
 	if b.Isolation == api.IsolationVM {
 		if err := b.setClock(ctx); err != nil {
 			return err
@@ -155,21 +166,28 @@ func (b *Box) Mount(ctx context.Context, tool string, find func() (layer.Layer, 
 	if err != nil {
 		return err
 	}
-	params := agent.MountParams{Tool: tool}
-	if found.Path != "" {
-		params.Layer = new(agent.Layer)
-		*params.Layer, err = b.machine.Attach(found.Path)
-	}
-	if err == nil {
-		// Once it is asked for, the mount may happen whether or not the caller waits.
-		err = ask(context.WithoutCancel(ctx), b, agent.Mount, params)
-	}
-	if err != nil {
+	if err := b.mount(ctx, tool, found.Path); err != nil {
 		found.Release()
 		return err
 	}
 	b.mounted[tool] = found.Release
 	return nil
+}
+
+func (b *Box) mount(ctx context.Context, tool, path string) error {
+	if b.Remote {
+		return foreign(b.machine.Peer.Mount(ctx, tool, path))
+	}
+	params := agent.MountParams{Tool: tool}
+	if path != "" {
+		attached, err := b.machine.Attach(path)
+		if err != nil {
+			return err
+		}
+		params.Layer = &attached
+	}
+	// Once it is asked for, the mount may happen whether or not the caller waits.
+	return ask(context.WithoutCancel(ctx), b, agent.Mount, params)
 }
 
 // Dial joins the streams to a port in the sandbox.
@@ -190,8 +208,15 @@ func (b *Box) Accept() (net.Conn, error) { return b.session.Accept() }
 // Done is closed when the agent is gone.
 func (b *Box) Done() <-chan struct{} { return b.session.Done() }
 
+// Notices are those of a remote machine.
+func (b *Box) Notices() <-chan string { return b.machine.Peer.Notices() }
+
 // Kill ends all that runs in the machine.
 func (b *Box) Kill() {
+	if b.Remote {
+		b.machine.Peer.Stop()
+		return
+	}
 	b.machine.Stop()
 	b.machine.Link.Close()
 }

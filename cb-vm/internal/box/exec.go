@@ -104,8 +104,12 @@ func (w *watch) during(police func(context.Context, func(string))) (done func())
 	}
 }
 
-// Enforced says which limit was last enforced since a time, if any was.
+// Enforced says which limit was last enforced since a time, if any was. For a remote machine, it may also say that the
+// connection was lost, or why the server ended it.
 func (b *Box) Enforced(since time.Time) string {
+	if b.Remote {
+		return b.machine.Peer.Trouble(since)
+	}
 	b.watch.mu.Lock()
 	defer b.watch.mu.Unlock()
 	if b.watch.when.Before(since) {

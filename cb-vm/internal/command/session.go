@@ -42,14 +42,14 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags.BoolVar(&o.uncommitted, "uncommitted", false, "use the working tree, without the files that git ignores")
 	flags.BoolVar(&o.allowUntracked, "allow-untracked", false, "let untracked files in without asking")
 	flags.BoolVar(&o.reuse, "reuse", false, "start with the repository's built layers and downloaded dependencies, and keep new ones")
-	flags.StringVar(&o.provider, "provider", "", "use the provider `NAME`: qemu, vz or namespace (default: sandbox.provider)")
+	flags.StringVar(&o.provider, "provider", "", "use the provider `NAME`: qemu, vz, namespace or remote (default: sandbox.provider)")
 	flags.StringArrayVarP(&o.env, "env", "e", nil, "set `NAME=VALUE` in the sandbox")
 	flags.StringArrayVar(&o.forward, "forward", nil, "offer the sandbox's port on this machine's loopback, as `[LOCAL:]PORT`")
 	o.declarePlace(cmd)
 	cmd.MarkFlagsMutuallyExclusive("rev", "uncommitted")
 	_ = cmd.MarkFlagDirname("repo") // these fail only for a flag that does not exist
 	_ = cmd.RegisterFlagCompletionFunc("provider",
-		cobra.FixedCompletions([]string{"auto", "qemu", "vz", "namespace"}, cobra.ShellCompDirectiveNoFileComp))
+		cobra.FixedCompletions([]string{"auto", "qemu", "vz", "namespace", "remote"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // check finds the mistakes that need no sandbox to show.

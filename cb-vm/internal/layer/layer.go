@@ -25,7 +25,7 @@ import (
 // A Format is how a layer is stored.
 type Format string
 
-// The formats.
+// The formats, besides those of Archive.
 const (
 	Directory Format = "dir"   // for a namespace
 	Image     Format = "erofs" // for a VM
@@ -58,7 +58,7 @@ func Open(dir, spool string, budget int64) (*Store, error) {
 
 // A Layer stays in the store until it is released.
 type Layer struct {
-	// Path is its directory or its image.
+	// Path is its directory, its image or its tar.
 	Path    string
 	Release func()
 }
@@ -131,6 +131,8 @@ func fill(ctx context.Context, draft string, format Format, write func(context.C
 	open := newDirectory
 	if format == Image {
 		open = newImage
+	} else if format.isArchive() {
+		open = newArchive
 	}
 	to, err := open(filepath.Join(draft, contentFile))
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"code-browser/cb-vm/internal/provider"
+	"code-browser/cb-vm/internal/provider/remote"
 	"code-browser/lib/api"
 	"code-browser/lib/profile"
 	"code-browser/lib/settings"
@@ -18,7 +19,8 @@ const auto = "auto"
 var errNeedsVM = errors.New("it is no VM, and sandbox.require_vm is on; turn that off, or mend the settings if they cannot be read")
 
 func check(ctx context.Context, p provider.Provider, config settings.Sandbox) (note string, err error) {
-	if config.RequireVM && p.Traits().Isolation != api.IsolationVM {
+	// A server that has not said what it is has a problem of its own to tell.
+	if isolation := p.Traits().Isolation; config.RequireVM && isolation != api.IsolationVM && isolation != "" {
 		return "", errNeedsVM
 	}
 	return p.Check(ctx, config)
@@ -30,7 +32,7 @@ func choose(ctx context.Context, all []provider.Provider, name string, config se
 	var names, problems []string
 	for _, p := range all {
 		own := p.Traits().Name
-		if names = append(names, own); name != auto && name != own {
+		if names = append(names, own); name != own && (name != auto || p.Traits().Remote) {
 			continue
 		}
 		_, err := check(ctx, p, config)
@@ -39,8 +41,10 @@ func choose(ctx context.Context, all []provider.Provider, name string, config se
 		}
 		problems = append(problems, own+": "+err.Error())
 	}
-	if len(problems) == 0 {
-		return nil, wire.Errorf(wire.Invalid, "this system has no provider %.40q; choose %s or %s", name, strings.Join(names, ", "), auto)
+	if len(problems) == 0 && name == remote.Name {
+		return nil, wire.Errorf(wire.Invalid, "a server runs its sandboxes itself; choose %s or %s", strings.Join(names, ", "), auto)
+	} else if len(problems) == 0 {
+		return nil, wire.Errorf(wire.Invalid, "this system has no provider %.40q; choose %s, %s or %s", name, strings.Join(names, ", "), remote.Name, auto)
 	}
 	return nil, wire.Errorf(wire.Unavailable, "no sandbox can start. %s", strings.Join(problems, ". "))
 }
@@ -62,8 +66,11 @@ func survey(ctx context.Context, all []provider.Provider, name string, config se
 
 // Survey says what can run sandboxes under the user's settings. It needs no supervisor.
 func Survey(ctx context.Context, p profile.Profile) []api.SandboxProvider {
-	config := settings.Layers{User: settings.Read(p.Config)}.Resolve().Sandbox
-	return survey(ctx, providers(dirsOf(p)), "", config)
+	now, all := settings.Layers{User: settings.Read(p.Config)}.Resolve(), providers(dirsOf(p))
+	if now.Remote.URL != "" || now.Sandbox.Provider == remote.Name {
+		all = append(all, new(remote.Finder).Find(ctx, now.Remote))
+	}
+	return survey(ctx, all, "", now.Sandbox)
 }
 
 func (m *manager) listProviders(ctx context.Context, params api.VMProvidersParams, send func(api.SandboxProvider) error) (none wire.None, err error) {
@@ -71,8 +78,9 @@ func (m *manager) listProviders(ctx context.Context, params api.VMProvidersParam
 	if err != nil {
 		return none, err
 	}
-	for i, entry := range survey(ctx, m.providers, params.Provider, now.Sandbox) {
-		entry.Warm = m.pool.Warm(m.providers[i].Traits())
+	all := m.candidates(ctx, params.Provider, now.Sandbox)
+	for i, entry := range survey(ctx, all, params.Provider, now.Sandbox) {
+		entry.Warm = m.pool.Warm(all[i].Traits())
 		if err := send(entry); err != nil {
 			return none, err
 		}

@@ -71,6 +71,9 @@ func (m *manager) bootBlank(ctx context.Context, p provider.Provider, config set
 // machineFor boots on what earlier sandboxes have left, if this one is to reuse that. Otherwise the pool has one.
 func (m *manager) machineFor(ctx context.Context, s *sandbox, root []byte) (*box.Box, error) {
 	traits := s.provider.Traits()
+	if traits.Remote {
+		return box.Boot(ctx, s.provider, m.disks.spool, s.config, root)
+	}
 	if traits.Isolation == api.IsolationVM {
 		defer m.running.Go(func() { m.disks.scratch.Update(m.disks.ctx, s.provider, m.machineWide()) })
 	}

@@ -16,6 +16,7 @@ import (
 	"code-browser/cb-vm/internal/layer"
 	"code-browser/cb-vm/internal/preview"
 	"code-browser/cb-vm/internal/provider"
+	"code-browser/cb-vm/internal/provider/remote"
 	"code-browser/cb-vm/internal/scrub"
 	"code-browser/lib/api"
 	"code-browser/lib/profile"
@@ -25,7 +26,8 @@ import (
 type manager struct {
 	profile   profile.Profile
 	services  *wire.Client
-	providers []provider.Provider
+	providers []provider.Provider // those of this machine
+	servers   remote.Finder
 	layers    *layer.Store
 	pool      *box.Pool
 	disks     disks

@@ -50,7 +50,7 @@ func (m *manager) examine(ctx context.Context, params api.VMOpenParams) (r reque
 		}
 	}
 	r.config, r.branches = now.Sandbox, now.Repository
-	if r.provider, err = choose(ctx, m.providers, params.Provider, r.config); err != nil {
+	if r.provider, err = choose(ctx, m.candidates(ctx, params.Provider, r.config), params.Provider, r.config); err != nil {
 		return r, err
 	}
 	r.questions, err = m.questions(ctx, r, params.Automatic)
@@ -59,7 +59,7 @@ func (m *manager) examine(ctx context.Context, params api.VMOpenParams) (r reque
 
 func (m *manager) questions(ctx context.Context, r request, automatic bool) (open []api.SandboxQuestion, err error) {
 	answers := m.answers.Read(r.repo.Location)
-	if automatic && r.provider.Traits().Isolation != api.IsolationVM {
+	if traits := r.provider.Traits(); automatic && traits.Isolation != api.IsolationVM && !traits.Remote {
 		if answers.SharedKernel == nil {
 			open = append(open, api.SandboxQuestion{
 				Kind: api.QuestionSharedKernel,

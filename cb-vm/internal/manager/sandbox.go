@@ -117,6 +117,7 @@ func (m *manager) keep(s *sandbox) {
 		})
 		close(s.started)
 		go s.gate.Serve(s.ctx, s.box.Accept)
+		go m.passNotices(s)
 		select {
 		case <-s.ctx.Done():
 		case <-s.box.Done():

@@ -22,7 +22,7 @@ func (m *manager) providerFor(ctx context.Context, params api.VMProvidersParams)
 	if err != nil {
 		return nil, now.Sandbox, err
 	}
-	p, err := choose(ctx, m.providers, params.Provider, now.Sandbox)
+	p, err := choose(ctx, m.candidates(ctx, params.Provider, now.Sandbox), params.Provider, now.Sandbox)
 	return p, now.Sandbox, err
 }
 

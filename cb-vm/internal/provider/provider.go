@@ -25,6 +25,8 @@ type Spec struct {
 	Dir    string
 	Config settings.Sandbox
 	Disks  Disks
+	// Roots returns the certificate authorities that it is to trust, as PEM. Only a Peer has to see to that itself.
+	Roots func() []byte
 }
 
 // Traits describe a provider.
@@ -32,10 +34,18 @@ type Traits struct {
 	Name      string
 	Isolation api.Isolation
 	Format    layer.Format
+	// Remote is set if its machines are each a Peer. It is then used only by name, and is given no Disks and no spare
+	// to keep warm, since its room is shared with others.
+	Remote bool
 }
 
 // A Machine runs one agent.
 type Machine struct {
+	// Path holds the folders of programs, as the sandbox sees them.
+	Path []string
+	// Peer is set for a machine on another host. All that follows is for one on this host.
+	Peer Peer
+
 	*Process
 	// Link leads to the agent.
 	Link io.ReadWriteCloser
@@ -44,8 +54,6 @@ type Machine struct {
 	// Disks tells the agent what it will find, and Top is where it writes.
 	Disks agent.Disks
 	Top   Top
-	// Path holds the folders of programs, as the sandbox sees them.
-	Path []string
 	// Attach makes the layer at a path available to the agent.
 	Attach func(path string) (agent.Layer, error)
 	// Police is set if some limits are enforced from outside. It does so until ctx ends, and reports each time it acts.
