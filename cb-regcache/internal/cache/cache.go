@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path"
 	"strings"
 	"time"
 
@@ -15,16 +14,20 @@ import (
 	"code-browser/lib/oci"
 )
 
-// DefaultTakeover is how long a request waits for another's fetch of the same object.
-const DefaultTakeover = 20 * time.Second
+const (
+	// DefaultTakeover is how long a request waits for another's fetch of the same object.
+	DefaultTakeover = 20 * time.Second
+	// DefaultClientStall is how long a fetch waits for its client to take one piece.
+	DefaultClientStall = 5 * time.Minute
+)
 
 // A Cache serves any number of registries from one store. It must not be copied.
 type Cache struct {
 	Store *store.Store
 	// Record is called from many goroutines.
 	Record func(Event)
-	// Takeover replaces DefaultTakeover, if it is set.
-	Takeover time.Duration
+	// Takeover and ClientStall replace their defaults, if they are set.
+	Takeover, ClientStall time.Duration
 
 	flights flights
 }
@@ -40,7 +43,7 @@ func (c *Cache) Serve(w http.ResponseWriter, r *http.Request, registry upstream.
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		w.Header().Set("Allow", "GET, HEAD")
 		err = problem{http.StatusMethodNotAllowed, "UNSUPPORTED", "a mirror only pulls; push to " + registry.Host + " itself"}
-	case !strings.HasPrefix(path.Clean(r.URL.Path)+"/", "/v2/"):
+	case !isRegistryPath(r.URL.Path):
 		err = problem{http.StatusNotFound, "UNSUPPORTED", "this is a mirror of " + registry.Host + ", and serves only /v2/"}
 	case named && r.Method == http.MethodGet:
 		err = x.get()
@@ -48,6 +51,17 @@ func (c *Cache) Serve(w http.ResponseWriter, r *http.Request, registry upstream.
 		err = x.pass()
 	}
 	x.finish(err)
+}
+
+// isRegistryPath admits only a path that every server reads alike, since it is passed on as it is. To some, "..;" and a
+// backslash are ways out of /v2/.
+func isRegistryPath(path string) bool {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-:+=@"
+	rest, ok := strings.CutPrefix(strings.TrimSuffix(path, "/")+"/", "/v2/")
+	for part := range strings.SplitSeq(strings.TrimSuffix(rest, "/"), "/") {
+		ok = ok && (rest == "" || strings.Trim(part, ".") != "" && strings.Trim(part, plain) == "")
+	}
+	return ok
 }
 
 // An exchange is one request and its reply.
@@ -118,6 +132,9 @@ func (x *exchange) finish(err error) {
 	}
 	event := x.event(x.kind, err)
 	event.Status, event.Bytes = x.reply.status, x.reply.bytes
+	if x.kind == Pass {
+		event.Request = fmt.Sprintf("%.10s %.500s", x.request.Method, x.request.URL.Path)
+	}
 	x.cache.Record(event)
 	if err != nil && begun {
 		panic(http.ErrAbortHandler)

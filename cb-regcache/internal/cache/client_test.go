@@ -73,7 +73,17 @@ func TestOnlyTheRegistrysInterfaceIsPassedOn(t *testing.T) {
 		_, _ = io.WriteString(w, request.URL.RequestURI()+" "+request.Header.Get("Accept-Encoding")+request.Header.Get("X-Original-Url"))
 	})
 	r.get("/v2/app/tags/list?n=2&ns=docker.io", "X-Original-Url: /other").want(200, []byte("/v2/app/tags/list?n=2 identity"))
-	r.get("/admin").wantError(404, "only /v2/")
-	r.get("/v2/../admin").wantError(404, "only /v2/")
+	if got := r.wait(1, Pass).Request; got != "GET /v2/app/tags/list" {
+		t.Errorf("the log has %q", got)
+	}
+	for _, path := range []string{"/v2", "/v2/", "/v2/_catalog", "/v2/a.b/c__d/manifests/V1.0-rc_1", "/v2/app/referrers/sha256:00"} {
+		r.get(path).want(200, []byte(path+" identity"))
+	}
+	for _, path := range []string{
+		"/", "/admin", "/v2x/", "/v2/../admin", "/admin/../v2/", "/v2/%2e%2e/admin", "/v2/..%2Fadmin", "/v2/..;/admin", "/v2/..%5Cadmin",
+		"/v2/%252e%252e/admin", "/v2//admin", "//v2/", "/v2/a%00",
+	} {
+		r.get(path).wantError(404, "only /v2/")
+	}
 	r.wantEmpty()
 }

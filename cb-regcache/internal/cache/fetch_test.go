@@ -197,3 +197,19 @@ func TestOvertakingNeedsAccessToo(t *testing.T) {
 	first.want(200, rest)
 	r.wait(2, Stored) // so the first fetch ran to its own end
 }
+
+func TestAClientThatStopsReadingLosesItsFetch(t *testing.T) {
+	r := newRig(t, func(r *rig) { r.cache.ClientStall = 200 * time.Millisecond })
+	r.answer(func(w http.ResponseWriter, _ *http.Request) {
+		for piece := make([]byte, 1<<20); ; {
+			if _, err := w.Write(piece); err != nil {
+				return
+			}
+		}
+	})
+	r.get(newBlob(1).path())
+	if got := r.wait(1, Miss).Error; !strings.Contains(got, "timeout") {
+		t.Errorf("the fetch ended with %q", got)
+	}
+	r.wantEmpty()
+}

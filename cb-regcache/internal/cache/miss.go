@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/sha512"
@@ -11,6 +12,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"code-browser/cb-regcache/internal/store"
 	"code-browser/cb-regcache/internal/upstream"
@@ -91,7 +93,9 @@ func (x *exchange) fetch(ctx context.Context, leave func(stored bool), streaming
 	if d.draft, err = x.cache.Store.Draft(answer.ContentLength); err != nil {
 		d.giveUpDraft(err)
 	}
-	err = d.copy(answer.Body)
+	done := make(chan struct{})
+	defer close(done)
+	err = d.copy(readAhead(answer.Body, done))
 	if errors.Is(err, errOvertaken) {
 		d.giveUpDraft(nil)
 		if x.record(Overtook, nil); x.reply.status != 0 {
@@ -175,10 +179,15 @@ func (d *download) send(piece []byte) error {
 		}
 		d.reply.WriteHeader(http.StatusOK)
 	}
+	// A client that has stopped reading would keep its draft on the disk, and in the room that all drafts share.
+	control := http.NewResponseController(d.reply)
+	if err := control.SetWriteDeadline(time.Now().Add(cmp.Or(d.cache.ClientStall, DefaultClientStall))); err != nil {
+		return err
+	}
 	if _, err := d.reply.Write(piece); err != nil {
 		return err
 	}
-	return http.NewResponseController(d.reply).Flush()
+	return cmp.Or(control.Flush(), control.SetWriteDeadline(time.Time{}))
 }
 
 // giveUpDraft also frees the requests that wait for this one, which has nothing for them now.

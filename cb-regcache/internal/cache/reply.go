@@ -32,9 +32,11 @@ type Event struct {
 	Registry   string    `json:"registry"`
 	Repository string    `json:"repository,omitempty"`
 	Digest     string    `json:"digest,omitempty"`
-	Status     int       `json:"status,omitempty"`
-	Bytes      int64     `json:"bytes,omitempty"`
-	Error      string    `json:"error,omitempty"`
+	// Request is the method and the path of what was passed on.
+	Request string `json:"request,omitempty"`
+	Status  int    `json:"status,omitempty"`
+	Bytes   int64  `json:"bytes,omitempty"`
+	Error   string `json:"error,omitempty"`
 }
 
 func (x *exchange) event(kind Kind, err error) Event {

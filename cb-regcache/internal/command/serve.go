@@ -84,7 +84,7 @@ func (f *serveFlags) serve(cmd *cobra.Command) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	note("listening on %s; a mirror of %s://%s, with up to %s in %s", listener.Addr(), registry.Scheme, registry.Host, f.limit, dir)
-	return serveHTTP(ctx, listener, func(w http.ResponseWriter, r *http.Request) { c.Serve(w, r, registry) })
+	return serveHTTP(ctx, listener, func(w http.ResponseWriter, r *http.Request) { c.Serve(batched(w, r), r, registry) })
 }
 
 func (f *serveFlags) registry() (upstream.Registry, error) {
@@ -149,7 +149,7 @@ func (f *serveFlags) open() (net.Listener, error) {
 		return nil, fmt.Errorf("%w; give --listen a free HOST:PORT", err)
 	}
 	if secure != nil {
-		listener = tls.NewListener(listener, secure)
+		listener = tls.NewListener(batchListener{listener}, secure)
 	}
 	return listener, nil
 }
@@ -173,7 +173,7 @@ func openCache(dir string, limit size, events io.Writer) (*cache.Cache, error) {
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.HandlerFunc) error {
 	server := &http.Server{
 		Handler: handler, MaxHeaderBytes: 64 << 10, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 90 * time.Second,
-		ErrorLog: log.New(os.Stderr, "cb-regcache: ", 0),
+		ErrorLog: log.New(os.Stderr, "cb-regcache: ", 0), ConnContext: withBatching,
 	}
 	defer context.AfterFunc(ctx, func() { server.Close() })()
 	if err := server.Serve(listener); ctx.Err() == nil {

@@ -89,12 +89,19 @@ func (r Registry) follow(w *watched, request Request) (Reply, error) {
 			return Reply{}, fmt.Errorf("%s redirects to something that is no HTTPS address", address.Host)
 		}
 		// Once the registry has been left, not even a way back to it brings the credentials along.
-		if address = next; elsewhere != "" || next.Scheme != r.Scheme || next.Host != r.Host {
+		if address = next; elsewhere != "" || !r.is(next) {
 			elsewhere = next.Host
 			header.Del("Authorization")
 		}
 	}
 	return Reply{}, fmt.Errorf("%s redirects more than %d times, which is the limit", r.Host, maxRedirects)
+}
+
+// is reports whether an address is the registry's own, in any spelling of its name and port.
+func (r Registry) is(address *url.URL) bool {
+	own, err := TargetOf(&url.URL{Scheme: r.Scheme, Host: r.Host})
+	other, otherErr := TargetOf(address)
+	return err == nil && otherErr == nil && address.Scheme == r.Scheme && other == own
 }
 
 // A watched is a body that fails if one read takes too long.

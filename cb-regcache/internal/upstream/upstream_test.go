@@ -71,9 +71,10 @@ func TestOnlyTheRegistrysSilenceIsAStall(t *testing.T) {
 
 func TestCredentialsStayWithTheRegistry(t *testing.T) {
 	for redirects, want := range map[string]string{
-		"/moved":                     "secret,secret",
-		"https://cdn.registry.test/": "secret,",
-		"https://registry.test:444/": "secret,",
+		"/moved":                                           "secret,secret",
+		"https://cdn.registry.test/":                       "secret,",
+		"https://Registry.test:443/v2/moved":               "secret,secret",
+		"https://registry.test:444/":                       "secret,",
 		"https://cdn.test/ https://registry.test/v2/other": "secret,,",
 		"http://registry.test/":                            "secret",
 	} {
