@@ -28,11 +28,15 @@ func (r *Root) Halt(params agent.HaltParams) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var b builder
+	if params.Seal && len(params.Only) > 0 {
+		b.try("clear the home", func() error { return keepOnly(sandbox+api.SandboxHome, params.Only) })
+	}
 	if params.Seal {
+		// What is deleted under a mount keeps its blocks, and a disk with no journal would never get them back.
+		b.try("unmount the sandbox", func() error { return unix.Unmount(sandbox, unix.MNT_DETACH) })
 		b.remove(scratch+"/tmp", scratch+"/var", scratch+"/shm")
 	}
 	if params.Seal && len(params.Only) > 0 {
-		b.try("clear the home", func() error { return keepOnly(sandbox+api.SandboxHome, params.Only) })
 		b.try("clear the scratch space", func() error { return keepOnly(scratch, []string{"home", "docker"}) })
 	}
 	if !r.vm {

@@ -3,9 +3,12 @@
 package serve
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -27,11 +30,18 @@ func (s *server) halt(ctx context.Context, params agent.HaltParams) (none wire.N
 	return none, s.root.Halt(params)
 }
 
-// othersRun goes by memory, which neither the dead nor the kernel's threads have.
+// othersRun reports whether any thread is left but the agent's, the kernel's and the dead.
 func othersRun() bool {
-	files, _ := filepath.Glob("/proc/[0-9]*/statm")
+	const kernelThread = 0x200000 // PF_KTHREAD
+	files, _ := filepath.Glob("/proc/[0-9]*/task/*/stat")
 	for _, file := range files {
-		if sizes, _ := os.ReadFile(file); file != "/proc/1/statm" && len(sizes) > 0 && sizes[0] != '0' {
+		text, _ := os.ReadFile(file)
+		// After the name come the state, five other fields and the flags.
+		fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
+		if len(fields) < 7 || fields[0] == "Z" || strings.HasPrefix(file, "/proc/1/") {
+			continue
+		}
+		if flags, _ := strconv.ParseUint(fields[6], 10, 64); flags&kernelThread == 0 {
 			return true
 		}
 	}
