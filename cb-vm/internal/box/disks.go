@@ -73,5 +73,6 @@ func (b *Box) Seal(ctx context.Context, only ...string) (provider.Top, error) {
 
 func (b *Box) halt(ctx context.Context, params agent.HaltParams) error {
 	defer b.Kill()
-	return ask(ctx, b, agent.Halt, params)
+	// Containers belong to the machine that made them. The disks are worth halting even if Docker would not stop.
+	return errors.Join(b.StopDocker(ctx, params.Seal), ask(ctx, b, agent.Halt, params))
 }
