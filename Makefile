@@ -26,12 +26,12 @@ GUEST_DIR = $(DESTDIR)$(PREFIX)/lib/code-browser/guest
 SHARE_DIR = $(DESTDIR)$(PREFIX)/share
 DIST     ?= $(CURDIR)/dist
 # The end-to-end tests share one build, which has no guest image beside it.
-test test-full: export CB_E2E_BIN = $(abspath $(BIN))/e2e
+test test-full test-docker: export CB_E2E_BIN = $(abspath $(BIN))/e2e
 
 # golangci-lint's cache holds absolute paths, and gives wrong findings when two checkouts share it.
 LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/golangci-lint/$(shell pwd | git hash-object --stdin | cut -c1-12)
 
-.PHONY: build vz guest run install uninstall dist dist-guest test test-full cross lint bench fuzz tidy clean
+.PHONY: build vz guest run install uninstall dist dist-guest test test-full test-docker cross lint bench fuzz tidy clean
 
 # Without cgo the programs are static, and skip the dynamic linker at every start. Only SQLite and tree-sitter need it.
 build:
@@ -100,6 +100,12 @@ test-full: test guest
 	chromium=$$(.ci/tool chromium) && PATH="$$chromium:$$PATH" go test -count=1 -tags browser -run '^TestPreviewsInABrowser' $(TESTFLAGS) ./e2e
 	qemu=$$(.ci/tool qemu) && PATH="$$qemu:$$PATH" CB_GUEST='$(abspath $(BIN))/guest' go test -count=1 -tags qemu $(TESTFLAGS) ./e2e/sandbox
 
+# Docker in an emulated machine takes too long for CI.
+test-docker: guest
+	$(MAKE) build BIN="$$CB_E2E_BIN"
+	qemu=$$(.ci/tool qemu) && registry=$$(.ci/tool docker-registry) && busybox=$$(.ci/tool busybox) && \
+		PATH="$$busybox:$$registry:$$qemu:$$PATH" CB_GUEST='$(abspath $(BIN))/guest' go test -count=1 -timeout 2h -tags docker $(TESTFLAGS) ./e2e/docker
+
 cross:
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(PACKAGES)
 	GOOS=linux GOARCH=arm64 CGO_ENABLED=0 go build $(PACKAGES)
@@ -115,7 +121,7 @@ lint:
 	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet -tags newgit,browser,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,browser,clients,schema,indexers $(PACKAGES)
-	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags qemu,inguest ./e2e/sandbox/... ./guest/...
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags qemu,inguest,docker ./e2e/sandbox/... ./e2e/docker/... ./guest/...
 	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh guest/*.sh packaging/*.sh
 	actionlint .github/workflows/*.yml
 
