@@ -11,8 +11,8 @@ import (
 func TestAnInstalledCBBootsTheGuestsArchive(t *testing.T) {
 	t.Parallel()
 	home, repo := newUser(t)
-	unpack(t, home, shipped(t, "cb-*-linux-*.tar.gz"))
-	unpack(t, home, shipped(t, "cb-guest-*.tar.gz"))
+	unpack(t, home, shipped(t, "cb-*-linux-*.tar.gz"), "usr")
+	unpack(t, home, shipped(t, "cb-guest-*.tar.gz"), ".local")
 	home.DropRoot(filepath.Dir(repo.Dir))
 	home.Output("cb", "config", "set", "sandbox.emulate", "true", "sandbox.require_vm", "true")
 	out, err := home.Command("cb", "run", "-C", repo.Dir, "--", "cat", "/proc/version", "a.go").CombinedOutput()

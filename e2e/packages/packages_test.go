@@ -22,18 +22,18 @@ func shipped(t *testing.T, pattern string) string {
 	return found[0]
 }
 
-func unpack(t *testing.T, home *harness.Home, archive string) {
+func unpack(t *testing.T, home *harness.Home, archive, prefix string) {
 	t.Helper()
-	if out, err := home.Command("tar", "-xzf", archive, "--strip-components", "1", "-C", filepath.Dir(home.Bin)).CombinedOutput(); err != nil {
+	home.Output("mkdir", prefix)
+	if out, err := home.Command("tar", "-xzf", archive, "--strip-components", "1", "-C", prefix).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 }
 
-// newUser returns a home with an empty prefix, and a change to review.
+// newUser returns a home whose programs will be in its folder usr, and a change to review.
 func newUser(t *testing.T) (*harness.Home, *harness.Repo) {
 	home := harness.NewHome(t)
 	home.Bin = filepath.Join(home.Dir, "usr", "bin")
-	home.Output("mkdir", "usr")
 	repo := harness.NewRepo(t).Write("a.go", "package a\n").Commit("First").
 		Branch("more").Write("a.go", "package a\n\nfunc Added() {}\n").Commit("Second")
 	return home, repo
@@ -64,7 +64,7 @@ func use(t *testing.T, home *harness.Home, repo *harness.Repo) {
 func TestTheArchive(t *testing.T) {
 	t.Parallel()
 	home, repo := newUser(t)
-	unpack(t, home, shipped(t, "cb-*-linux-*.tar.gz"))
+	unpack(t, home, shipped(t, "cb-*-linux-*.tar.gz"), "usr")
 	use(t, home, repo)
 }
 

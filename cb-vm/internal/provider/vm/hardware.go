@@ -24,14 +24,19 @@ const shelfSize = 64 << 30
 // An image is what make guest builds.
 type image struct{ kernel, root string }
 
-// findImage looks where CB_GUEST says, or else where make guest and make install put the image.
+// findImage looks where CB_GUEST says. Otherwise it tries where make guest puts the image, the programs' own prefix, and
+// the user's, since a package's prefix is not theirs to write.
 func findImage() (image, error) {
 	agentPath, err := build.Sibling("cb-agent")
 	if err != nil {
 		return image{}, err
 	}
 	bin := filepath.Dir(agentPath)
-	dirs := []string{filepath.Join(bin, "guest"), filepath.Join(bin, "..", "lib", "code-browser", "guest")}
+	const inPrefix = "lib/code-browser/guest"
+	dirs := []string{filepath.Join(bin, "guest"), filepath.Join(bin, "..", inPrefix)}
+	if home := os.Getenv("HOME"); filepath.IsAbs(home) {
+		dirs = append(dirs, filepath.Join(home, ".local", inPrefix))
+	}
 	if dir := os.Getenv("CB_GUEST"); dir != "" {
 		dirs = []string{dir}
 	}
@@ -42,7 +47,8 @@ func findImage() (image, error) {
 			return found, nil
 		}
 	}
-	return image{}, fmt.Errorf("there is no guest image in %s; run make guest, then make install", dirs[len(dirs)-1])
+	return image{}, fmt.Errorf("there is no guest image in %s; unpack the cb-guest archive in ~/.local, or run make guest, then make install",
+		dirs[len(dirs)-1])
 }
 
 // hardware describes a machine. The helper for the Virtualization framework reads it as JSON.
