@@ -105,12 +105,12 @@ func startRegistry(t *testing.T) http.RoundTripper {
 	dir := harness.TempDir(t)
 	config, socket := filepath.Join(dir, "config.yml"), filepath.Join(dir, "socket")
 	must(t, os.WriteFile(config, fmt.Appendf(nil, `version: 0.1
-log: {level: fatal, accesslog: {disabled: true}}
+log: {level: error, accesslog: {disabled: true}}
 storage: {filesystem: {rootdirectory: %q}}
 http: {net: unix, addr: %q}
 `, dir, socket), 0o644))
 	cmd := exec.CommandContext(t.Context(), "docker-registry", "serve", config)
-	cmd.Stderr, cmd.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.Stderr, cmd.SysProcAttr = t.Output(), &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	must(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // it is killed
 	harness.Eventually(t, "the registry", func() bool { _, err := os.Stat(socket); return err == nil })
