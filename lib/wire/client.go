@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync"
 
 	"code-browser/lib/build"
 )
@@ -36,7 +37,8 @@ func (m Unary[P, R]) Send(conn io.Writer, params P) error {
 // Receive is Call, after Send has written the same params to sent, which it closes. If the service died meanwhile, the
 // call is made again.
 func (m Unary[P, R]) Receive(ctx context.Context, c *Client, params P, sent io.ReadCloser) (R, error) {
-	result, err := receive[None, R](ctx, sent, Method(m), &receiver[None]{})
+	defer context.AfterFunc(ctx, func() { sent.Close() })()
+	result, err := receive[None, R](sent, Method(m), &receiver[None]{})
 	if errors.Is(err, errHungUp) && m.Retry {
 		return m.Call(ctx, c, params)
 	}
@@ -124,14 +126,18 @@ func exchange[P, I, R any](ctx context.Context, c *Client, m Method, params P, t
 		conn.Close()
 		return none, err
 	}
-	return receive[I, R](ctx, conn, m, to)
+	return receive[I, R](conn, m, to)
 }
 
-func receive[I, R any](ctx context.Context, conn io.ReadCloser, m Method, to *receiver[I]) (R, error) {
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, bufferSize) }}
+
+func receive[I, R any](conn io.ReadCloser, m Method, to *receiver[I]) (R, error) {
 	var none R
 	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	r := bufio.NewReaderSize(conn, bufferSize)
+	r, _ := readers.Get().(*bufio.Reader)
+	r.Reset(conn)
+	defer readers.Put(r)
+	defer r.Reset(nil)
 	for {
 		line, err := readLine(r)
 		if errors.Is(err, errLongLine) {

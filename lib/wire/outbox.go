@@ -3,6 +3,7 @@ package wire
 import (
 	"bufio"
 	"io"
+	"net"
 	"slices"
 	"sync"
 	"time"
@@ -14,15 +15,24 @@ const flushDelay = time.Millisecond
 // An outbox buffers replies, so that a long list costs few writes and a lone item still arrives promptly.
 type outbox struct {
 	mu    sync.Mutex
-	w     *bufio.Writer
-	timer *time.Timer // set while a flush is due
+	w     *bufio.Writer // nil once closed
+	timer *time.Timer   // set while a flush is due
 }
 
-func newOutbox(w io.Writer) *outbox { return &outbox{w: bufio.NewWriterSize(w, bufferSize)} }
+var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, bufferSize) }}
+
+func newOutbox(w io.Writer) *outbox {
+	buffered, _ := writers.Get().(*bufio.Writer)
+	buffered.Reset(w)
+	return &outbox{w: buffered}
+}
 
 func (o *outbox) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.w == nil {
+		return 0, net.ErrClosed
+	}
 	if o.timer == nil {
 		o.timer = time.AfterFunc(flushDelay, o.flush)
 	}
@@ -33,11 +43,22 @@ func (o *outbox) Write(p []byte) (int, error) {
 func (o *outbox) flush() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.timer = nil; o.w != nil {
+		_ = o.w.Flush()
+	}
+}
+
+// close flushes, and passes the buffer on to another call.
+func (o *outbox) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	if o.timer != nil {
 		o.timer.Stop()
-		o.timer = nil
 	}
 	_ = o.w.Flush()
+	o.w.Reset(nil)
+	writers.Put(o.w)
+	o.w = nil
 }
 
 // A chunker frames what is written to it as runs of raw bytes.

@@ -14,13 +14,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"code-browser/lib/build"
 )
 
-// requestTimeout is how long a client may take to send its request.
-const requestTimeout = 30 * time.Second
+const (
+	// requestTimeout is how long a client may take to send its request.
+	requestTimeout = 30 * time.Second
+	// watchDelay is how long a call runs before anything looks out for its client's leaving. Most are over by then.
+	watchDelay = time.Millisecond
+)
 
 // A Server answers the methods that were registered with Handle. The zero value is ready to use.
 type Server struct {
@@ -40,19 +45,18 @@ type link struct {
 	hangUp func()    // cancels the call
 }
 
-// oneWay is for a call whose client has nothing more to send. It returns where the answer goes.
-func (c link) oneWay() *outbox {
-	go func() {
+// oneWay is for a call whose client has nothing more to send. The call stops the timer when it ends.
+func (c link) oneWay() *time.Timer {
+	return time.AfterFunc(watchDelay, func() {
 		_, _ = io.Copy(io.Discard, c.in)
 		c.hangUp()
-	}()
-	return c.out
+	})
 }
 
 // Handle makes s answer m with f.
 func (m Unary[P, R]) Handle(s *Server, f func(context.Context, P) (R, error)) {
 	register(s, Method(m), func(ctx context.Context, params P, conn link) (R, error) {
-		conn.oneWay()
+		defer conn.oneWay().Stop()
 		return f(ctx, params)
 	})
 }
@@ -60,15 +64,16 @@ func (m Unary[P, R]) Handle(s *Server, f func(context.Context, P) (R, error)) {
 // Handle makes s answer m with f, which passes items to send. They reach the client within a millisecond or so.
 func (m Stream[P, I, R]) Handle(s *Server, f func(ctx context.Context, params P, send func(I) error) (R, error)) {
 	register(s, Method(m), func(ctx context.Context, params P, conn link) (R, error) {
-		out := conn.oneWay()
-		return f(ctx, params, func(item I) error { return writeLine(out, reply[I, None]{Item: &item}) })
+		defer conn.oneWay().Stop()
+		return f(ctx, params, func(item I) error { return writeLine(conn.out, reply[I, None]{Item: &item}) })
 	})
 }
 
 // Handle makes s answer m with f, which writes the bytes to w.
 func (m Raw[P, R]) Handle(s *Server, f func(ctx context.Context, params P, w io.Writer) (R, error)) {
 	register(s, Method(m), func(ctx context.Context, params P, conn link) (R, error) {
-		return f(ctx, params, chunker{conn.oneWay()})
+		defer conn.oneWay().Stop()
+		return f(ctx, params, chunker{conn.out})
 	})
 }
 
@@ -99,6 +104,19 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	context.AfterFunc(ctx, func() { l.Close() })
+	// One goroutine stays for the next call, since a new one must grow its stack several times to decode a request.
+	var staying atomic.Bool
+	next := make(chan net.Conn)
+	defer close(next)
+	work := func(conn net.Conn) {
+		for conn != nil {
+			if s.answer(ctx, conn); staying.Swap(true) {
+				return
+			}
+			conn = <-next
+			staying.Store(false)
+		}
+	}
 	for {
 		conn, err := l.Accept()
 		if err != nil {
@@ -107,7 +125,11 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 			}
 			return err
 		}
-		calls.Go(func() { s.answer(ctx, conn) })
+		select {
+		case next <- conn:
+		default:
+			calls.Go(func() { work(conn) })
+		}
 	}
 }
 
@@ -124,7 +146,7 @@ func (s *Server) answer(serving context.Context, conn net.Conn) {
 	})()
 
 	in, out := bufio.NewReader(conn), newOutbox(conn)
-	defer out.flush()
+	defer out.close()
 	h, params, err := s.accept(ctx, conn, in)
 	if err == nil {
 		err = h.call(ctx, params, link{in, out, conn, cancel})

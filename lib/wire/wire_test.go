@@ -21,7 +21,7 @@ var (
 )
 
 // listen returns a socket, and a client that reaches it.
-func listen(t *testing.T) (net.Listener, *Client) {
+func listen(t testing.TB) (net.Listener, *Client) {
 	dir, err := os.MkdirTemp("", "wire") //nolint:usetesting // the test's name would make the path too long for a socket
 	if err != nil {
 		t.Fatal(err)
@@ -35,7 +35,7 @@ func listen(t *testing.T) (net.Listener, *Client) {
 }
 
 // serve runs a server until the test ends, or stop is called.
-func serve(t *testing.T, s *Server) (c *Client, stop func()) {
+func serve(t testing.TB, s *Server) (c *Client, stop func()) {
 	l, c := listen(t)
 	ctx, stop := context.WithCancel(t.Context())
 	done := make(chan error)
