@@ -242,17 +242,47 @@ func TestIndexingWaitsForTheRunThatStartedTheSandbox(t *testing.T) {
 	w.Keys(":").Type("stop-run").Keys("enter").WaitMatch(`✓ go:p +1 file`)
 }
 
-func TestOfflineTheCardSaysWhyAndSearchAnswers(t *testing.T) {
-	t.Parallel()
-	home, repo := harness.NewHome(t), goModule(harness.NewRepo(t), "p", "", "").Commit("Start")
+// offline returns a home that has Go, none of its tools and no way to get them.
+func offline(t *testing.T) *harness.Home {
+	home := harness.NewHome(t)
 	home.Output("cb", "config", "set", "sandbox.provider", "namespace", "egress.presets", "none")
 	goProgram, err := exec.LookPath("go")
 	if err != nil {
 		t.Fatal(err)
 	}
-	home = home.With("PATH="+home.Bin+":"+filepath.Dir(goProgram)+":/usr/bin:/bin", "GOPROXY=off")
+	return home.With("PATH="+home.Bin+":"+filepath.Dir(goProgram)+":/usr/bin:/bin", "GOPROXY=off")
+}
+
+func TestOfflineTheCardSaysWhyAndSearchAnswers(t *testing.T) {
+	t.Parallel()
+	home, repo := offline(t), goModule(harness.NewRepo(t), "p", "", "").Commit("Start")
 	w := openWide(home, repo).WaitFor("package p").Keys("g", "I").WaitFor("cannot install scip-go", "GOPROXY=off")
 	w.Keys("esc", "/").Type("A();").Keys("enter")
 	w.Keys("g", "d").WaitFor("A (search)")
 	w.Keys("l").WaitFor("3:7") // the notice can be long enough to cover the position
+}
+
+func TestALookupFailsIfItsOnlySourceCannotBeInstalled(t *testing.T) {
+	t.Parallel()
+	home, repo := offline(t), goModule(harness.NewRepo(t), "p", "", "").Commit("Start")
+	for _, verb := range []string{"def", "hover"} {
+		result := home.Run("cb-intel", "-C", repo.Dir, verb, "HEAD", "p/a.go:5:12", "--source", "lsp")
+		if wantText(t, result.Stderr, "cannot install gopls"); result.Code != 1 {
+			t.Errorf("%s: %+v", verb, result)
+		}
+	}
+	wantText(t, home.Output("cb-intel", "-C", repo.Dir, "def", "HEAD", "p/a.go:5:12", "--live"), `"source":"search"`)
+}
+
+func TestImpactGoesOnWithIndexedSymbolsOnceSearchIsSpent(t *testing.T) {
+	t.Parallel()
+	home, repo := withStandIns(t), harness.NewRepo(t)
+	goModule(repo, "p", "cat index", "").Replace("p/a.go", "n int", "").Write("many.py", harness.Lines("def f%d(): pass", 1, 502)).Commit("Start").
+		Write("p/a.go", sampleGo).Write("many.py", harness.Lines("def f%d(n): pass", 1, 502)).Commit("Take n")
+	home.Output("cb-intel", "-C", repo.Dir, "index", "HEAD", "--project", "go:p")
+	result := home.Run("cb-intel", "-C", repo.Dir, "impact", "HEAD~", "HEAD")
+	wantText(t, result.Stderr, "2 symbols were left out")
+	if all := records[api.Impact](t, result.Stdout); len(all) != 501 || all[500].Name != "A" || all[500].Source != api.SourceSCIP {
+		t.Errorf("%d symbols, the last %+v", len(all), all[len(all)-1])
+	}
 }

@@ -60,11 +60,16 @@ func (s Service) Impact(ctx context.Context, p api.RangeParams, send func(api.Im
 		return result, err
 	}
 	slices.SortStableFunc(altered, func(a, b structure.Altered) int { return urgency(a) - urgency(b) })
-	searched := 0
-	for i, symbol := range altered {
-		if searched == maxSearched {
-			result.Notice = fmt.Sprintf("%d symbols were left out, since search takes only %d; index the change", len(altered)-i, maxSearched)
-			break
+	searched, leftOut := 0, 0
+	for _, symbol := range altered {
+		if searched >= maxSearched {
+			indexed, err := st.indexed(ctx, symbol)
+			if err != nil {
+				return result, err
+			} else if !indexed {
+				leftOut++
+				continue
+			}
 		}
 		impact, err := st.of(ctx, symbol, &result)
 		if err == nil {
@@ -76,6 +81,9 @@ func (s Service) Impact(ctx context.Context, p api.RangeParams, send func(api.Im
 		if impact.Source == api.SourceSearch {
 			searched++
 		}
+	}
+	if leftOut > 0 {
+		result.Notice = fmt.Sprintf("%d symbols were left out, since search takes only %d; index the change", leftOut, maxSearched)
 	}
 	return result, nil
 }
@@ -103,12 +111,26 @@ func (s Service) begin(ctx context.Context, p api.RangeParams) (st *study, err e
 	return st, err
 }
 
+func place(c *survey.Commit, def api.Tag) api.PositionParams {
+	return api.PositionParams{ShowParams: api.ShowParams{RevParams: c.RevParams, Path: def.Path}, Line: def.NameLine, Column: def.NameColumn}
+}
+
+// indexed reports whether the indexes know a symbol on each side that of asks.
+func (st *study) indexed(ctx context.Context, symbol structure.Altered) (known bool, err error) {
+	if known = true; symbol.Head.Path != "" {
+		known, err = st.Navigate.Indexed(ctx, place(st.head, symbol.Head))
+	}
+	if known && symbol.Gone() {
+		return st.Navigate.Indexed(ctx, place(st.base, symbol.Base))
+	}
+	return known, err
+}
+
 // of asks the head who uses a symbol that it still has, and the base who used a name that is gone.
 func (st *study) of(ctx context.Context, symbol structure.Altered, result *api.ImpactResult) (api.Impact, error) {
 	impact := api.Impact{Path: symbol.Path, SymbolChange: symbol.SymbolChange, Source: api.SourceSCIP, References: []api.Reference{}}
 	collect := func(c *survey.Commit, def api.Tag, wanted func(api.Reference, use) bool) error {
-		at := api.PositionParams{ShowParams: api.ShowParams{RevParams: c.RevParams, Path: def.Path}, Line: def.NameLine, Column: def.NameColumn}
-		found, lookup, err := st.Navigate.Callers(ctx, at)
+		found, lookup, err := st.Navigate.Callers(ctx, place(c, def))
 		if lookup.Source != api.SourceSCIP {
 			impact.Source = api.SourceSearch
 		}

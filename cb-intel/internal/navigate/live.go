@@ -54,7 +54,7 @@ func ask[T any](ctx context.Context, q *query, question func(*lsp.Client, lsp.Do
 	doc, at := q.document(), lsp.Position{Line: q.Line - 1, Character: q.content.Units(q.Line, q.Column, xref.UTF16)}
 	answer, err := workshop.Ask(ctx, q.site(), q.commit, p, q.Patient, func(c *lsp.Client) (T, error) { return question(c, doc, at) })
 	if err != nil {
-		q.note(err.Error())
+		q.fail(err)
 	}
 	return answer
 }
@@ -88,7 +88,7 @@ func (q *query) liveDefinitions(ctx context.Context) ([]api.Location, error) {
 	for _, at := range outside[:min(len(outside), maxInDependencies)] {
 		q.site().Admit(at.Path, importer)
 		if content, err := q.read(ctx, at.Path); err != nil {
-			q.note(err.Error())
+			q.fail(err)
 		} else if at.Line <= content.Len() {
 			location := describe(api.SourceLSP, at, content)
 			location.Package = label(at.Path)

@@ -52,6 +52,8 @@ type query struct {
 	truncated bool
 	// settled is set once it is known that searching would only find other things of the same name.
 	settled api.Source
+	// failure is why the language server gave no answer.
+	failure error
 }
 
 // begin returns a query with no word for a position that only search can judge.
@@ -99,6 +101,11 @@ func (q *query) note(notice string) {
 	}
 }
 
+func (q *query) fail(err error) {
+	q.failure = err
+	q.note(err.Error())
+}
+
 func (q *query) result(source api.Source) api.Lookup {
 	return api.Lookup{Word: q.word, Source: source, Truncated: q.truncated, Notice: strings.Join(q.notices, "; ")}
 }
@@ -108,6 +115,8 @@ func (q *query) unanswered(asked api.PositionParams) (api.Lookup, bool, error) {
 	switch {
 	case q.Only != "" && q.Only != api.SourceSearch && q.content.Len() == 0:
 		return api.Lookup{}, true, wire.Errorf(wire.NotFound, "%s is no file of that revision in Go, TypeScript, JavaScript, Python or Rust", asked.Path.Quoted())
+	case q.Only == api.SourceLSP && q.failure != nil:
+		return api.Lookup{}, true, wire.Errorf(wire.Unavailable, "%v", q.failure)
 	case q.Only != "" && q.Only != api.SourceSearch:
 		return q.result(q.Only), true, nil
 	}
@@ -160,6 +169,16 @@ func limit[T any](q *query, items []T) []T {
 	}
 	q.truncated = q.truncated || len(items) > most
 	return items[:min(len(items), most)]
+}
+
+// Indexed reports whether Callers would answer from the indexes.
+func (s *Service) Indexed(ctx context.Context, p api.PositionParams) (bool, error) {
+	q, err := s.begin(ctx, p)
+	if err != nil {
+		return false, err
+	}
+	_, ok := q.name()
+	return ok, nil
 }
 
 // Callers returns the uses of the definition at a position, from the indexes if they know it, and else by search.

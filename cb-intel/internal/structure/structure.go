@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"code-browser/cb-intel/internal/filecache"
+	"code-browser/cb-intel/internal/recent"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
 	"code-browser/lib/wire"
@@ -22,7 +23,7 @@ type Service struct {
 	workers  *worker.Pool
 	cache    filecache.Cache
 	failures failures
-	commits  commits
+	commits  recent.List[api.RevParams, *commit]
 
 	// Work that outlives the call that began it runs under these.
 	lifetime   context.Context
@@ -33,6 +34,7 @@ type Service struct {
 // New returns a service that keeps its cache in a directory. It starts nothing.
 func New(git *wire.Client, workers *worker.Pool, cacheDir string) *Service {
 	s := &Service{git: git, workers: workers, cache: filecache.Cache{Dir: cacheDir, Budget: cacheBudget}}
+	s.commits.Size = keptCommits
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	return s
 }

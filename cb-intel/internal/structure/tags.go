@@ -34,33 +34,9 @@ type commit struct {
 	index *index
 }
 
-// commits holds those that were used last, the latest last.
-type commits struct {
-	mu   sync.Mutex
-	kept []*commit
-}
-
-// use returns the kept commit with some parameters. If there is none, it keeps and returns the fallback, which may be nil.
-func (c *commits) use(rev api.RevParams, fallback *commit) *commit {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	found := fallback
-	if i := slices.IndexFunc(c.kept, func(c *commit) bool { return c.RevParams == rev }); i >= 0 {
-		found = c.kept[i]
-		c.kept = slices.Delete(c.kept, i, i+1)
-	}
-	if found != nil {
-		c.kept = append(c.kept, found)
-	}
-	if len(c.kept) > keptCommits {
-		c.kept = slices.Delete(c.kept, 0, 1)
-	}
-	return found
-}
-
 // commit resolves a revision and lists its files.
 func (s *Service) commit(ctx context.Context, rev api.RevParams) (*commit, error) {
-	if c := s.commits.use(rev, nil); c != nil {
+	if c, ok := s.commits.Use(rev); ok {
 		return c, nil // only full ids are kept, and those never come to mean anything else
 	}
 	subject, err := api.GitOpen.Call(ctx, s.git, api.OpenParams{Repo: rev.Repo, Head: rev.Rev, Browse: true})
@@ -68,7 +44,7 @@ func (s *Service) commit(ctx context.Context, rev api.RevParams) (*commit, error
 		return nil, err
 	}
 	rev.Rev = subject.Head.Commit
-	if c := s.commits.use(rev, nil); c != nil {
+	if c, ok := s.commits.Use(rev); ok {
 		return c, nil
 	}
 	c := &commit{RevParams: rev}
@@ -82,7 +58,7 @@ func (s *Service) commit(ctx context.Context, rev api.RevParams) (*commit, error
 		return nil, err
 	}
 	slices.SortFunc(c.sources, func(a, b source) int { return cmp.Compare(a.path, b.path) })
-	return s.commits.use(rev, c), nil
+	return s.commits.Keep(rev, c), nil
 }
 
 // source finds a file whose name gives it a language.

@@ -79,7 +79,8 @@ func (c *Commit) Keep(p *project.Project, x *xref.Index, detail string) error {
 	}
 	c.library.shelf.trim(c.folder())
 	// The library may have dropped this commit and read it again while the indexer ran.
-	for _, held := range []*Commit{c, cmp.Or(c.library.use(c.RevParams, nil), c)} {
+	current, _ := c.library.kept.Use(c.RevParams)
+	for _, held := range []*Commit{c, cmp.Or(current, c)} {
 		held.mu.Lock()
 		delete(held.atlases, p.Ecosystem)
 		held.mu.Unlock()

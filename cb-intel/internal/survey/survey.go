@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"code-browser/cb-intel/internal/project"
+	"code-browser/cb-intel/internal/recent"
 	"code-browser/lib/api"
 	"code-browser/lib/settings"
 	"code-browser/lib/text"
@@ -24,14 +25,12 @@ type Library struct {
 	config string
 	shelf  shelf
 	texts  texts
-
-	mu   sync.Mutex
-	kept []*Commit // the latest used last
+	kept   recent.List[api.RevParams, *Commit]
 }
 
 // New returns a library that keeps indexes in a directory, and reads the user's versions from a settings file.
 func New(git *wire.Client, dir, config string) *Library {
-	return &Library{git: git, config: config, shelf: shelf{dir: dir, budget: shelfBudget}}
+	return &Library{git: git, config: config, shelf: shelf{dir: dir, budget: shelfBudget}, kept: recent.List[api.RevParams, *Commit]{Size: keptCommits}}
 }
 
 // A Commit is one revision of the repository at one location.
@@ -51,24 +50,9 @@ type Commit struct {
 	atlases  map[api.Ecosystem]*Atlas
 }
 
-// use returns the kept commit with some parameters, or else keeps and returns the fallback, which may be nil.
-func (l *Library) use(rev api.RevParams, fallback *Commit) *Commit {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	found := fallback
-	if i := slices.IndexFunc(l.kept, func(c *Commit) bool { return c.RevParams == rev }); i >= 0 {
-		found = l.kept[i]
-		l.kept = slices.Delete(l.kept, i, i+1)
-	}
-	if found != nil {
-		l.kept = append(slices.Delete(l.kept, 0, max(len(l.kept)+1-keptCommits, 0)), found)
-	}
-	return found
-}
-
 // Commit resolves a revision and finds its projects.
 func (l *Library) Commit(ctx context.Context, rev api.RevParams) (*Commit, error) {
-	if c := l.use(rev, nil); c != nil {
+	if c, ok := l.kept.Use(rev); ok {
 		return c, nil
 	}
 	subject, err := api.GitOpen.Call(ctx, l.git, api.OpenParams{Repo: rev.Repo, Head: rev.Rev, Browse: true})
@@ -76,7 +60,7 @@ func (l *Library) Commit(ctx context.Context, rev api.RevParams) (*Commit, error
 		return nil, err
 	}
 	rev = api.RevParams{Repo: subject.Repo.Location, Rev: subject.Head.Commit}
-	if c := l.use(rev, nil); c != nil {
+	if c, ok := l.kept.Use(rev); ok {
 		return c, nil
 	}
 	c := &Commit{
@@ -98,7 +82,7 @@ func (l *Library) Commit(ctx context.Context, rev api.RevParams) (*Commit, error
 	if broken := c.Redetect().Broken; broken != nil {
 		c.Notice = strings.TrimSuffix(fmt.Sprintf("manifests that cannot be parsed: %d, the first being %s; %s", len(broken), broken[0], c.Notice), "; ")
 	}
-	return l.use(rev, c), nil
+	return l.kept.Keep(rev, c), nil
 }
 
 func (c *Commit) readManifests(ctx context.Context) error {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"code-browser/cb-intel/internal/project"
+	"code-browser/cb-intel/internal/recent"
 	"code-browser/cb-intel/internal/recipe"
 	"code-browser/cb-intel/internal/sandbox"
 	"code-browser/cb-intel/internal/structure"
@@ -35,13 +36,13 @@ type Workshop struct {
 	lifetime context.Context // of the language servers
 	stop     context.CancelFunc
 
-	mu    sync.Mutex
-	sites []*Site // the latest used last
+	sites recent.List[api.VMOpenParams, *Site]
 }
 
 // New returns a workshop. It starts nothing.
 func New(client *wire.Client, library *survey.Library, structure *structure.Service) *Workshop {
 	w := &Workshop{client: client, library: library, structure: structure}
+	w.sites.Size, w.sites.Dropped = maxSites, func(s *Site) { s.forget("") }
 	w.lifetime, w.stop = context.WithCancel(context.Background())
 	return w
 }
@@ -71,18 +72,8 @@ type Site struct {
 
 // Site returns a lease's site for a commit. It starts nothing.
 func (w *Workshop) Site(lease string, c *survey.Commit) *Site {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	site := &Site{workshop: w, address: api.VMOpenParams{Token: lease, Repo: c.Repo, Rev: c.Rev, Reuse: true}}
-	if i := slices.IndexFunc(w.sites, func(s *Site) bool { return s.address == site.address }); i >= 0 {
-		site = w.sites[i]
-		w.sites = slices.Delete(w.sites, i, i+1)
-	} else if len(w.sites) == maxSites {
-		w.sites[0].forget("")
-		w.sites = slices.Delete(w.sites, 0, 1)
-	}
-	w.sites = append(w.sites, site)
-	return site
+	address := api.VMOpenParams{Token: lease, Repo: c.Repo, Rev: c.Rev, Reuse: true}
+	return w.sites.Keep(address, &Site{workshop: w, address: address})
 }
 
 // open returns the site's sandbox. One that had stopped comes back with nothing in it.
