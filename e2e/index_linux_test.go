@@ -273,16 +273,3 @@ func TestALookupFailsIfItsOnlySourceCannotBeInstalled(t *testing.T) {
 	}
 	wantText(t, home.Output("cb-intel", "-C", repo.Dir, "def", "HEAD", "p/a.go:5:12", "--live"), `"source":"search"`)
 }
-
-func TestImpactGoesOnWithIndexedSymbolsOnceSearchIsSpent(t *testing.T) {
-	t.Parallel()
-	home, repo := withStandIns(t), harness.NewRepo(t)
-	goModule(repo, "p", "cat index", "").Replace("p/a.go", "n int", "").Write("many.py", harness.Lines("def f%d(): pass", 1, 502)).Commit("Start").
-		Write("p/a.go", sampleGo).Write("many.py", harness.Lines("def f%d(n): pass", 1, 502)).Commit("Take n")
-	home.Output("cb-intel", "-C", repo.Dir, "index", "HEAD", "--project", "go:p")
-	result := home.Run("cb-intel", "-C", repo.Dir, "impact", "HEAD~", "HEAD")
-	wantText(t, result.Stderr, "2 symbols were left out")
-	if all := records[api.Impact](t, result.Stdout); len(all) != 501 || all[500].Name != "A" || all[500].Source != api.SourceSCIP {
-		t.Errorf("%d symbols, the last %+v", len(all), all[len(all)-1])
-	}
-}

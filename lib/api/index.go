@@ -102,6 +102,7 @@ type Phase string
 const (
 	PhaseIdle         Phase = "idle" // it has no index, and is in no plan
 	PhaseQueued       Phase = "queued"
+	PhaseContainer    Phase = "container"
 	PhaseTools        Phase = "tools"
 	PhaseDependencies Phase = "dependencies"
 	PhaseIndexing     Phase = "indexing"
@@ -122,6 +123,27 @@ type ProjectState struct {
 	Detail string `json:"detail,omitempty"`
 	// Documents is how many files a ready index covers.
 	Documents int `json:"documents,omitempty"`
+	Workplace
+}
+
+// A Workplace is where a project is being indexed, or was. It is empty for one that has not got so far.
+type Workplace struct {
+	Place Place `json:"place,omitempty"`
+	// Where names it for people, as in "the devcontainer" or "node:20-slim".
+	Where string `json:"where,omitempty"`
+	// UsedVersion is the version that the toolchain reported, for a ready index.
+	UsedVersion string `json:"used_version,omitempty"`
+}
+
+// Made says it in a few words, such as "in node:20-slim, with 20.19.1".
+func (w Workplace) Made() string {
+	switch {
+	case w.Where == "":
+		return ""
+	case w.UsedVersion == "":
+		return "in " + w.Where
+	}
+	return "in " + w.Where + ", with " + w.UsedVersion
 }
 
 // Label is the id, and says so if this is the base.

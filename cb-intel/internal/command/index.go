@@ -48,6 +48,7 @@ func indexCommand() *cobra.Command {
 		Use:   "index REV",
 		Short: "Index a revision's projects, in a sandbox",
 		Long: `Fetch the dependencies of a revision's projects and index them, in a sandbox, installing any tool that is missing.
+In a VM each runs in the devcontainer if that has its toolchain, else in its language container, else in the VM itself.
 Progress goes to standard error. A project that fails does not stop the others; cb-intel log has its output.
 It exits with 1 if no project has an index.`,
 		Example: `  cb-intel index HEAD
@@ -73,7 +74,7 @@ func runIndex(s session, params api.IndexParams) error {
 			states = append(states, now)
 			return nil
 		}
-		progress.show(now, now.Phase != states[i].Phase)
+		progress.show(now, now.Phase != states[i].Phase || now.Place != states[i].Place)
 		states[i] = now
 		return nil
 	})
@@ -89,7 +90,7 @@ func runIndex(s session, params api.IndexParams) error {
 	if params.Projects != nil {
 		states = slices.DeleteFunc(states, func(p api.ProjectState) bool { return !slices.Contains(params.Projects, p.ID) })
 	}
-	err = cli.Print(s.cmd, func(p api.ProjectState) []string { return []string{p.Label(), p.Status(), p.Detail} }, states...)
+	err = cli.Print(s.cmd, func(p api.ProjectState) []string { return []string{p.Label(), p.Status(), p.Made(), p.Detail} }, states...)
 	if err == nil && !slices.ContainsFunc(states, func(p api.ProjectState) bool { return p.Phase == api.PhaseReady && !p.Base }) {
 		return errors.New("no project was indexed; cb-intel log REV PROJECT has each one's output")
 	}
@@ -111,7 +112,7 @@ func (p progress) clear() {
 
 func (p progress) show(state api.ProjectState, newPhase bool) {
 	if p.clear(); newPhase && state.Phase != api.PhaseQueued {
-		p.note("%5.1fs  %s: %s", time.Since(p.start).Seconds(), state.Label(), state.Status())
+		p.note("%5.1fs  %s: %s", time.Since(p.start).Seconds(), state.Label(), strings.TrimSpace(state.Status()+" "+state.Made()))
 	} else if p.live {
 		const noWrap, wrap = "\x1b[?7l", "\x1b[?7h"
 		fmt.Fprint(p.cmd.ErrOrStderr(), noWrap, "  ", safetext.Line(state.Detail), wrap)

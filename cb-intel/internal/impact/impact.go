@@ -60,32 +60,39 @@ func (s Service) Impact(ctx context.Context, p api.RangeParams, send func(api.Im
 		return result, err
 	}
 	slices.SortStableFunc(altered, func(a, b structure.Altered) int { return urgency(a) - urgency(b) })
-	searched, leftOut := 0, 0
-	for _, symbol := range altered {
-		if searched >= maxSearched {
-			indexed, err := st.indexed(ctx, symbol)
-			if err != nil {
-				return result, err
-			} else if !indexed {
+	leftOut, err := ration(altered, maxSearched,
+		func(symbol structure.Altered) (bool, error) { return st.indexed(ctx, symbol) },
+		func(symbol structure.Altered) (api.Source, error) {
+			impact, err := st.of(ctx, symbol, &result)
+			if err == nil {
+				err = send(impact)
+			}
+			return impact.Source, err
+		})
+	if leftOut > 0 {
+		result.Notice = fmt.Sprintf("%d symbols were left out, since search takes only %d; index the change", leftOut, maxSearched)
+	}
+	return result, err
+}
+
+// ration looks up symbols until some number have needed search, and from then on only those that are indexed.
+func ration[S any](symbols []S, searches int, indexed func(S) (bool, error), lookUp func(S) (api.Source, error)) (leftOut int, err error) {
+	for _, symbol := range symbols {
+		if searches <= 0 {
+			if known, err := indexed(symbol); err != nil {
+				return leftOut, err
+			} else if !known {
 				leftOut++
 				continue
 			}
 		}
-		impact, err := st.of(ctx, symbol, &result)
-		if err == nil {
-			err = send(impact)
-		}
-		if err != nil {
-			return result, err
-		}
-		if impact.Source == api.SourceSearch {
-			searched++
+		if source, err := lookUp(symbol); err != nil {
+			return leftOut, err
+		} else if source == api.SourceSearch {
+			searches--
 		}
 	}
-	if leftOut > 0 {
-		result.Notice = fmt.Sprintf("%d symbols were left out, since search takes only %d; index the change", leftOut, maxSearched)
-	}
-	return result, nil
+	return leftOut, nil
 }
 
 func (s Service) begin(ctx context.Context, p api.RangeParams) (st *study, err error) {

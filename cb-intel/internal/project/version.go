@@ -152,6 +152,29 @@ func (p *Project) Fit(atHand string) api.Toolchain {
 	return t
 }
 
+// Series returns the part of a version that counts in choosing a toolchain: 22 for Node, 3.12 for Python.
+func Series(ecosystem api.Ecosystem, version string) string {
+	numbers, count := strings.Split(version, "."), 2
+	if ecosystem == api.EcosystemNode {
+		count = 1
+	}
+	return strings.Join(numbers[:min(len(numbers), count)], ".")
+}
+
+// Serves reports whether a toolchain, by the version that it prints, is the one that was wanted. A Go project names
+// only the oldest that will do.
+func Serves(ecosystem api.Ecosystem, printed, wanted string) bool {
+	_, channel, _ := strings.Cut(printed, "-")
+	switch {
+	case wanted == "" || wanted == printed || ecosystem == api.EcosystemGo:
+		return true
+	case channel != "":
+		return strings.HasPrefix(wanted, channel)
+	}
+	wanted, _, _ = strings.Cut(wanted, "rc")
+	return wanted == "stable" || strings.HasPrefix(printed+".", Series(ecosystem, wanted)+".")
+}
+
 var (
 	compatible = regexp.MustCompile(`~=\s*(\d+\.\d+)(\.\d+)?`)
 	numbers    = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)

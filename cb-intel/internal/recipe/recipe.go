@@ -34,13 +34,16 @@ type Recipe struct {
 	Unit            xref.Unit
 	// Version is that of the toolchain to ask for.
 	Version string
+	// Toolchain is the tool that is to stand in for the place's own, if any.
+	Toolchain string
 
+	place   api.Place
 	project *project.Project
 	all     *project.Set
 }
 
-// For returns the recipe for one of a commit's projects.
-func For(p *project.Project, all *project.Set) Recipe {
+// For returns the recipe for one of a commit's projects, in a place.
+func For(p *project.Project, all *project.Set, place api.Place) Recipe {
 	r := map[api.Ecosystem]Recipe{
 		api.EcosystemGo:     {Manager: "go", Indexer: toolbox.ScipGo, Server: toolbox.Gopls, Unit: xref.UTF8},
 		api.EcosystemNode:   {Manager: "npm", Indexer: toolbox.ScipTypeScript, Server: toolbox.TypeScriptServer, Unit: xref.UTF16},
@@ -54,7 +57,7 @@ func For(p *project.Project, all *project.Set) Recipe {
 			r.Manager = manager.Program
 		}
 	}
-	r.project, r.all, r.Version = p, all, p.Version
+	r.project, r.all, r.place, r.Version = p, all, place, p.Version
 	return r
 }
 
@@ -68,16 +71,27 @@ func inside(dirs ...string) (absolute []string) {
 // Root returns the project's folder in a sandbox.
 func (r Recipe) Root() string { return inside(string(r.project.Root))[0] }
 
-// state returns a folder outside the tree for what the project's tools make.
+// state returns a folder outside the tree for what the project's tools make. Each place has its own.
 func (r Recipe) state() string {
-	return fmt.Sprintf("%s/.cb/%.8x", api.SandboxHome, sha256.Sum256([]byte(r.project.ID)))
+	parent := api.SandboxHome
+	if r.place == api.PlaceDevcontainer { // whose user may be another
+		parent = "/tmp"
+	}
+	return fmt.Sprintf("%s/.cb/%s-%.8x", parent, r.place, sha256.Sum256([]byte(r.project.ID)))
 }
 
 // command passes whatever came from the repository as arguments and variables, never as code.
 func (r Recipe) command(timeout time.Duration, function string, args ...string) api.SandboxCommand {
 	common, _ := scripts.ReadFile("scripts/common.sh")
 	own, _ := scripts.ReadFile("scripts/" + string(r.project.Ecosystem) + ".sh")
-	env := append(toolbox.Mirrors(), "CB_STATE="+r.state(), "CB_VERSION="+r.Version, "CB_MANAGER="+r.project.Manager)
+	env := append(toolbox.Mirrors(), "CB_STATE="+r.state(), "CB_VERSION="+r.Version, "CB_MANAGER="+r.project.Manager,
+		"CB_PLACE="+string(r.place))
+	if r.Toolchain != "" {
+		env = append(env, "CB_TOOLCHAIN="+path.Join(api.SandboxTools, r.Toolchain))
+	}
+	if r.place == api.PlaceImage { // downloads are shared with the VM and the other containers
+		env = append(env, "GOPATH="+api.SandboxHome+"/go", "CARGO_HOME="+api.SandboxHome+"/.cargo")
+	}
 	if r.project.VersionFrom == project.FromSettings {
 		env = append(env, "CB_CHOSEN=1")
 	}
@@ -87,8 +101,11 @@ func (r Recipe) command(timeout time.Duration, function string, args ...string) 
 	}
 }
 
-// AtHand returns the command that prints the version of the sandbox's own toolchain.
+// AtHand returns the command that prints the version of the place's own toolchain.
 func (r Recipe) AtHand() api.SandboxCommand { return r.command(time.Minute, "at_hand") }
+
+// InUse returns the command that prints the version that the project gets, once it has been fetched for.
+func (r Recipe) InUse() api.SandboxCommand { return r.command(time.Minute, "in_use") }
 
 // Fetch returns the command that gets the dependencies, with lifecycle scripts off where the manager allows.
 func (r Recipe) Fetch() api.SandboxCommand {

@@ -14,22 +14,24 @@ import (
 	"code-browser/lib/wire"
 )
 
-// A Box is a running sandbox.
+// A Box is a running sandbox, and the place in it where commands run.
 type Box struct {
 	api.Sandbox
 	client *wire.Client
 	token  string
+	place  api.Place
+	image  string
 }
 
 // Open returns a lease's sandbox for a commit, which it starts if need be.
 func Open(ctx context.Context, client *wire.Client, params api.VMOpenParams) (Box, error) {
 	opened, err := api.VMOpen.Call(ctx, client, params)
-	return Box{opened, client, params.Token}, err
+	return Running(client, params.Token, opened), err
 }
 
 // Running returns a sandbox that the lease's holder has opened.
 func Running(client *wire.Client, token string, opened api.Sandbox) Box {
-	return Box{opened, client, token}
+	return Box{Sandbox: opened, client: client, token: token}
 }
 
 func (b Box) params() api.SandboxParams { return api.SandboxParams{Token: b.token, Sandbox: b.ID} }
@@ -40,6 +42,7 @@ func (b Box) provider() api.VMProvidersParams {
 
 // Run fails unless a command exits with 0.
 func (b Box) Run(ctx context.Context, command api.SandboxCommand, streams wire.Streams) error {
+	command.In, command.Image = b.place, b.image
 	return outcome(api.VMExec.Call(ctx, b.client, api.VMExecParams{SandboxParams: b.params(), SandboxCommand: command}, streams))
 }
 

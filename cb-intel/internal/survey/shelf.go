@@ -40,6 +40,7 @@ const (
 type summary struct {
 	Documents int    `json:"documents"`
 	Detail    string `json:"detail,omitempty"`
+	api.Workplace
 }
 
 func digest(s string) string {
@@ -63,16 +64,16 @@ func (c *Commit) State(p *project.Project) api.ProjectState {
 		return state
 	}
 	if stored, err := os.ReadFile(c.file(p, summaryFile)); err == nil && json.Unmarshal(stored, &s) == nil {
-		state.Phase, state.Documents, state.Detail = api.PhaseReady, s.Documents, s.Detail
+		state.Phase, state.Documents, state.Detail, state.Workplace = api.PhaseReady, s.Documents, s.Detail, s.Workplace
 	}
 	return state
 }
 
-// Keep stores a project's index, with a note of what it may lack. Later lookups use it.
-func (c *Commit) Keep(p *project.Project, x *xref.Index, detail string) error {
+// Keep stores a project's index, with where it was made and a note of what it may lack. Later lookups use it.
+func (c *Commit) Keep(p *project.Project, x *xref.Index, made api.Workplace, detail string) error {
 	err := replace(c.file(p, indexFile), x.Write)
 	if err == nil {
-		err = replace(c.file(p, summaryFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(summary{x.Documents(), detail}) })
+		err = replace(c.file(p, summaryFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(summary{x.Documents(), detail, made}) })
 	}
 	if err != nil {
 		return fmt.Errorf("cannot store the index: %w", err)

@@ -11,6 +11,7 @@ import (
 	"code-browser/cb-intel/internal/project"
 	"code-browser/cb-intel/internal/recent"
 	"code-browser/lib/api"
+	"code-browser/lib/images"
 	"code-browser/lib/settings"
 	"code-browser/lib/text"
 	"code-browser/lib/wire"
@@ -135,8 +136,11 @@ func (c *Commit) Projects() *project.Set {
 
 // Redetect is Projects after reading the user's settings again.
 func (c *Commit) Redetect() *project.Set {
-	chosen := settings.Layers{User: settings.Read(c.library.config), Location: c.address}.Resolve().Versions
-	projects := project.Detect(c.files, chosen)
+	chosen := settings.Layers{User: settings.Read(c.library.config), Location: c.address}.Resolve()
+	projects := project.Detect(c.files, chosen.Versions)
+	for _, p := range projects.Projects {
+		p.Image = images.For(chosen.Sandbox, p.Ecosystem, p.Version)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.projects = projects

@@ -35,6 +35,7 @@ func Mirrors() (env []string) {
 		{[]string{"PIP_INDEX_URL", "UV_DEFAULT_INDEX"}, "index[-_]url", pipFiles},
 		{[]string{"PIP_TRUSTED_HOST"}, "trusted[-_]host", pipFiles},
 		{variables: []string{"RUSTUP_DIST_SERVER"}},
+		{[]string{"CONDA_CHANNEL_ALIAS"}, "channel_alias", []string{filepath.Join(home, ".condarc")}},
 	} {
 		if value := m.value(); value != "" {
 			for _, name := range m.variables {
@@ -80,9 +81,9 @@ func cargoMirror(cargoHome string) string {
 // Shell returns a script that applies the one mirror that no variable can, and then calls the function of another script
 // that its first argument names.
 func Shell(functions string) string {
-	return `if [ -n "${CB_CARGO_MIRROR:-}" ] && [ ! -e ~/.cargo/config.toml ]; then
-	mkdir -p ~/.cargo
-	printf '[source.crates-io]\nreplace-with = "mirror"\n[source.mirror]\nregistry = "%s"\n' "$CB_CARGO_MIRROR" >~/.cargo/config.toml
+	return `cargo_home=${CARGO_HOME:-$HOME/.cargo}
+if [ -n "${CB_CARGO_MIRROR:-}" ] && [ ! -e "$cargo_home/config.toml" ] && mkdir -p "$cargo_home"; then
+	printf '[source.crates-io]\nreplace-with = "mirror"\n[source.mirror]\nregistry = "%s"\n' "$CB_CARGO_MIRROR" >"$cargo_home/config.toml"
 fi
 ` + functions + "\n\"$@\"\n"
 }

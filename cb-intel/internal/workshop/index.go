@@ -7,10 +7,9 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"code-browser/cb-intel/internal/project"
 	"code-browser/cb-intel/internal/recipe"
@@ -169,42 +168,84 @@ func (j job) carryOut(ctx context.Context, plan []*project.Project) error {
 	if j.base {
 		defer box.Stop(context.WithoutCancel(ctx)) //nolint:errcheck // it goes with the lease at the latest
 	}
-	var running errgroup.Group
-	running.SetLimit(min(max(runtime.GOMAXPROCS(0)/2, 1), 3)) // each indexer uses several cores, and much memory
-	for _, p := range plan {
-		running.Go(func() error {
-			j.do(ctx, box, p)
-			return ctx.Err()
-		})
+	routes := make([]*route, len(plan))
+	for i, p := range plan {
+		r := newRoute(box, p)
+		r.again, r.waiting = j.params.Again, func(wait func() error) error { return j.during(r, api.PhaseContainer, wait) }
+		routes[i] = r
 	}
-	return running.Wait()
+	j.dispatch(ctx, routes)
+	return ctx.Err()
 }
 
-func (j job) do(ctx context.Context, box sandbox.Box, p *project.Project) {
+// dispatch brings up all of the containers at once. Whenever there is room, it indexes the plan's first project whose
+// place is ready.
+func (j job) dispatch(ctx context.Context, routes []*route) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	arrived := make(chan int, len(routes))
+	for i, r := range routes {
+		if !r.here().Contained() {
+			arrived <- i
+			continue
+		}
+		running.Go(func() {
+			if r.enter(ctx) == nil { // a failure comes again in its turn
+				j.report(r.state(api.PhaseQueued))
+			}
+			arrived <- i
+		})
+	}
+	room := make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), 3)) // each indexer uses several cores, and much memory
+	var ready []int
+	for range routes {
+		room <- struct{}{}
+		for len(ready) == 0 || len(arrived) > 0 {
+			ready = append(ready, <-arrived)
+		}
+		slices.Sort(ready)
+		next := routes[ready[0]]
+		ready = ready[1:]
+		running.Go(func() {
+			j.do(ctx, next)
+			<-room
+		})
+	}
+}
+
+func (j job) do(ctx context.Context, r *route) {
+	p := r.project
 	end, err := j.workshop.indexing.Take(ctx, fmt.Sprint(j.commit.RevParams, p.ID))
 	if err != nil {
 		return
 	}
 	defer end()
 	if j.wants(p) { // another window may have done it meanwhile
-		log := new(sandbox.Log)
-		if err = j.make(ctx, box, p, log); ctx.Err() != nil {
+		if j.params.Again {
+			j.forget(p.ID)
+		}
+		if err = r.follow(ctx, func(box sandbox.Box) error { return j.make(ctx, box, r) }); ctx.Err() != nil {
 			return
 		} else if err != nil {
-			fmt.Fprintf(log, "\ncb: %v\n", err)
+			fmt.Fprintf(r.log, "\ncb: %v\n", err)
 		}
-		j.commit.KeepLog(p, log.String())
+		j.commit.KeepLog(p, r.log.String())
 	}
+	state := j.commit.State(p)
 	if err != nil {
-		j.report(api.ProjectState{Project: p.Project, Phase: api.PhaseFailed, Detail: err.Error()})
-	} else {
-		j.report(j.commit.State(p))
+		state = r.state(api.PhaseFailed)
+		state.Detail = err.Error()
 	}
+	j.report(state)
 }
 
-// during reports a phase, and each new line of a log, while some work is done.
-func (j job) during(p *project.Project, phase api.Phase, log *sandbox.Log, work func() error) error {
-	state, stale := api.ProjectState{Project: p.Project, Phase: phase}, log.Last()
+func (r *route) state(phase api.Phase) api.ProjectState {
+	return api.ProjectState{Project: r.project.Project, Phase: phase, Workplace: api.Workplace{Place: r.here().Place(), Where: r.here().Where()}}
+}
+
+// during reports a phase, and each new line of the log, while some work is done.
+func (j job) during(r *route, phase api.Phase, work func() error) error {
+	state, stale := r.state(phase), r.log.Last()
 	j.report(state)
 	done, tick := make(chan error, 1), time.NewTicker(progressEvery)
 	defer tick.Stop()
@@ -214,7 +255,7 @@ func (j job) during(p *project.Project, phase api.Phase, log *sandbox.Log, work 
 		case err := <-done:
 			return err
 		case <-tick.C:
-			if line := log.Last(); line != stale {
+			if line := r.log.Last(); line != stale {
 				state.Detail, stale = line, line
 				j.report(state)
 			}
@@ -222,43 +263,41 @@ func (j job) during(p *project.Project, phase api.Phase, log *sandbox.Log, work 
 	}
 }
 
-func (j job) make(ctx context.Context, box sandbox.Box, p *project.Project, log *sandbox.Log) error {
-	if j.params.Again {
-		j.forget(p.ID)
-	}
+func (j job) make(ctx context.Context, box sandbox.Box, r *route) error {
 	var indexer []string
-	err := j.during(p, api.PhaseTools, log, func() (err error) {
-		indexer, err = j.workshop.tools.Get(ctx, box, recipe.For(p, nil).Indexer, log)
+	err := j.during(r, api.PhaseTools, func() (err error) {
+		indexer, err = j.workshop.tools.Get(ctx, box, recipe.For(r.project, nil, box.Place()).Indexer, r.log)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	var got *supply
-	err = j.during(p, api.PhaseDependencies, log, func() (err error) {
-		got, err = j.supply(ctx, box, j.commit, p, log)
+	err = j.during(r, api.PhaseDependencies, func() (err error) {
+		got, err = j.supply(ctx, box, j.commit, r.project, r.log)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return j.during(p, api.PhaseIndexing, log, func() error { return j.runIndexer(ctx, p, got, indexer, log) })
+	return j.during(r, api.PhaseIndexing, func() error { return j.runIndexer(ctx, r, got, indexer) })
 }
 
 // runIndexer keeps the index if any pass gave one. A pass whose output is damaged spoils them all.
-func (j job) runIndexer(ctx context.Context, p *project.Project, got *supply, tools []string, log *sandbox.Log) error {
+func (j job) runIndexer(ctx context.Context, r *route, got *supply, tools []string) error {
+	log := r.log
 	builder := xref.Builder{Limits: xref.UsualLimits, Unit: got.Unit, Admit: j.commit.Has}
 	var failure error
 	for _, pass := range got.Passes() {
 		fmt.Fprintf(log, "\n$ indexing %s with %s\n", api.Path(pass.Dir).Quoted(), got.Indexer.Program)
-		r, w := io.Pipe()
+		scip, w := io.Pipe()
 		ran := make(chan error, 1)
 		go func() {
 			ran <- got.run(ctx, pass.SandboxCommand, tools, wire.Streams{Stdout: w, Stderr: log})
 			w.Close()
 		}()
-		damage := builder.Read(r, pass.Dir)
-		r.Close()
+		damage := builder.Read(scip, pass.Dir)
+		scip.Close()
 		switch err := <-ran; {
 		case damage != nil:
 			return damage
@@ -268,14 +307,19 @@ func (j job) runIndexer(ctx context.Context, p *project.Project, got *supply, to
 			return err
 		}
 	}
-	x, lacks := builder.Index(), got.lacks
+	x, lacks := builder.Index(), slices.Concat(r.failures, got.lacks)
 	switch {
 	case x.Documents() == 0 && failure != nil:
 		return failure
 	case x.Documents() == 0:
 		return errors.New(got.Indexer.Program + " found no files to index")
 	case failure != nil:
-		lacks = failure.Error()
+		lacks = append(lacks, failure.Error())
 	}
-	return j.commit.Keep(p, x, lacks)
+	made := api.Workplace{Place: got.box.Place(), Where: got.box.Where(), UsedVersion: got.used}
+	if err := j.commit.Keep(r.project, x, made, strings.Join(lacks, "; ")); err != nil {
+		return err
+	}
+	j.gather(r.project.ID, made.Place)
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"code-browser/cb-intel/internal/lsp"
@@ -32,15 +33,18 @@ const (
 type server struct {
 	project, program string
 	stop             context.CancelFunc
-	// launched is closed once its tools and dependencies are there, and ready once the rest is set.
-	launched, ready chan struct{}
+	// launched is set once its tools and dependencies are there, and ready closed once the rest is set.
+	launched atomic.Bool
+	ready    chan struct{}
 
 	client *lsp.Client
 	err    error
 	supply *supply
 	tools  []string
 
-	failed time.Time // when it was first seen to have stopped; guarded by the site
+	// These are guarded by the site.
+	place  api.Place // where it runs, or is being tried
+	failed time.Time // when it was first seen to have stopped
 }
 
 func closed(c <-chan struct{}) bool {
@@ -83,7 +87,7 @@ func (s *Site) server(c *survey.Commit, p *project.Project, automatic bool) *ser
 	}
 	if v == nil {
 		ctx, stop := context.WithCancel(s.workshop.lifetime)
-		v = &server{project: p.ID, program: recipe.For(p, nil).Server.Program, stop: stop, launched: make(chan struct{}), ready: make(chan struct{})}
+		v = &server{project: p.ID, program: recipe.For(p, nil, "").Server.Program, stop: stop, ready: make(chan struct{})}
 		go func() {
 			defer close(v.ready)
 			v.err = s.start(ctx, v, c, p, automatic)
@@ -96,23 +100,34 @@ func (s *Site) server(c *survey.Commit, p *project.Project, automatic bool) *ser
 	return v
 }
 
-// start fetches the dependencies first, so that no server has to be restarted to see them.
+// start begins where the project's index was made, if it has one.
 func (s *Site) start(ctx context.Context, v *server, c *survey.Commit, p *project.Project, automatic bool) error {
 	box, err := s.open(ctx, "", automatic)
 	if err != nil {
 		return err
 	}
-	log := new(sandbox.Log)
+	r := newRoute(box, p)
+	r.skipTo(c.State(p).Place)
+	return r.follow(ctx, func(here sandbox.Box) error { return s.startIn(ctx, here, v, c, p, r.log) })
+}
+
+// startIn fetches the dependencies first, so that no server has to be restarted to see them.
+func (s *Site) startIn(ctx context.Context, box sandbox.Box, v *server, c *survey.Commit, p *project.Project, log *sandbox.Log) (err error) {
+	s.mu.Lock()
+	v.place = box.Place()
+	s.mu.Unlock()
+	v.launched.Store(false)
 	if v.supply, err = s.supply(ctx, box, c, p, log); err != nil {
 		return err
 	}
 	if v.tools, err = s.workshop.tools.Get(ctx, box, v.supply.Server, log); err != nil {
 		return err
 	}
-	close(v.launched)
+	v.launched.Store(true)
+	got, tools := v.supply, v.tools // a server that fails may still be ending when the next place replaces them
 	v.client, err = lsp.Start(ctx, v.supply.Config(), func(ctx context.Context, stdin io.Reader, stdout io.Writer) error {
 		var said sandbox.Log
-		err := v.supply.run(ctx, v.supply.Serve(), v.tools, wire.Streams{Stdin: stdin, Stdout: stdout, Stderr: &said})
+		err := got.run(ctx, got.Serve(), tools, wire.Streams{Stdin: stdin, Stdout: stdout, Stderr: &said})
 		if sandbox.Failed(err) && said.Last() != "" {
 			return fmt.Errorf("%w: %s", err, said.Complaint())
 		}
@@ -140,7 +155,7 @@ func Ask[T any](ctx context.Context, s *Site, c *survey.Commit, p *project.Proje
 	v := s.server(c, p, !patient)
 	var giveUp <-chan time.Time
 	if !patient {
-		if giveUp = time.After(patience); !closed(v.launched) && !closed(v.ready) {
+		if giveUp = time.After(patience); !v.launched.Load() && !closed(v.ready) {
 			giveUp = time.After(patience / 10)
 		}
 	}
@@ -160,7 +175,7 @@ func Ask[T any](ctx context.Context, s *Site, c *survey.Commit, p *project.Proje
 		}
 		return answer, nil
 	case <-giveUp:
-		if !closed(v.launched) {
+		if !v.launched.Load() {
 			return none, fmt.Errorf("%s is being set up; ask again soon", v.program)
 		}
 		return none, fmt.Errorf("%s has not answered yet; ask again soon", v.program)

@@ -3,16 +3,10 @@ package workshop
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
-	"code-browser/cb-intel/internal/project"
 	"code-browser/cb-intel/internal/recent"
-	"code-browser/cb-intel/internal/recipe"
 	"code-browser/cb-intel/internal/sandbox"
 	"code-browser/cb-intel/internal/structure"
 	"code-browser/cb-intel/internal/survey"
@@ -65,9 +59,9 @@ type Site struct {
 
 	mu           sync.Mutex
 	box          sandbox.Box
-	supplies     map[string]*supply // by project
-	servers      []*server          // the latest used last
-	dependencies map[string]string  // the project whose server named each file outside the commit
+	supplies     map[string]map[api.Place]*supply // by project
+	servers      []*server                        // the latest used last
+	dependencies map[string]string                // the project whose server named each file outside the commit
 }
 
 // Site returns a lease's site for a commit. It starts nothing.
@@ -84,7 +78,7 @@ func (s *Site) open(ctx context.Context, provider string, automatic bool) (sandb
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err == nil && box.ID != s.box.ID {
-		s.box, s.supplies, s.dependencies = box, map[string]*supply{}, map[string]string{}
+		s.box, s.supplies, s.dependencies = box, map[string]map[api.Place]*supply{}, map[string]string{}
 	}
 	return box, err
 }
@@ -102,84 +96,15 @@ func (s *Site) forget(id string) {
 	})
 }
 
-// A supply is a project whose dependencies have been fetched, as far as they could be.
-type supply struct {
-	recipe.Recipe
-	box   sandbox.Box
-	tools []string
-	// lacks says what an index made with it may be short of.
-	lacks string
-}
-
-// run runs one of the recipe's commands, with some more tools.
-func (s *supply) run(ctx context.Context, command api.SandboxCommand, tools []string, streams wire.Streams) error {
-	command.Tools = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.tools, tools))))
-	return s.box.Run(ctx, command, streams)
-}
-
-func (s *Site) supplied(id string) *supply {
+// gather stops a project's server if that is not where the project has just been indexed.
+func (s *Site) gather(id string, place api.Place) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.supplies[id]
-}
-
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
-
-// supply fetches a project's dependencies, once for each sandbox. Those that cannot be had are no error: most of a
-// project can be indexed without them.
-func (s *Site) supply(ctx context.Context, box sandbox.Box, c *survey.Commit, p *project.Project, log *sandbox.Log) (*supply, error) {
-	end, err := s.fetching.Take(ctx, p.ID)
-	if err != nil {
-		return nil, err
-	}
-	defer end()
-	if done := s.supplied(p.ID); done != nil {
-		return done, nil
-	}
-	got := &supply{Recipe: recipe.For(p, c.Projects()), box: box}
-	for _, tool := range got.Fetchers {
-		folders, err := s.workshop.tools.Get(ctx, box, tool, log)
-		if err != nil {
-			return nil, err
+	s.servers = slices.DeleteFunc(s.servers, func(v *server) bool {
+		elsewhere := v.project == id && v.place != "" && v.place != place
+		if elsewhere {
+			v.stop()
 		}
-		got.tools = append(got.tools, folders...)
-	}
-	// If the registry is out of reach, the fetch will say so.
-	if err := s.workshop.tools.Introduce(ctx, box, got.Manager, got.tools, log); err != nil && !sandbox.Failed(err) {
-		return nil, err
-	}
-	if err := got.fit(ctx, p); err != nil {
-		return nil, err
-	}
-	fmt.Fprintf(log, "\n$ fetching dependencies with %s\n", p.Manager)
-	if err := got.run(ctx, got.Fetch(), nil, wire.Streams{Stdout: log, Stderr: log}); sandbox.Failed(err) {
-		got.lacks = fmt.Sprintf("some dependencies are missing (%v): %s", err, log.Complaint())
-	} else if err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.box.ID == box.ID {
-		s.supplies[p.ID] = got
-	}
-	return got, nil
-}
-
-// fit chooses a version now that the sandbox's own is known. Go and uv can fetch another; Node and Rust go with that one.
-func (s *supply) fit(ctx context.Context, p *project.Project) error {
-	if p.Ecosystem == api.EcosystemGo || p.Version == "" {
-		return nil
-	}
-	var said sandbox.Log
-	if err := s.run(ctx, s.AtHand(), nil, wire.Streams{Stdout: &said}); sandbox.Failed(err) {
-		return errors.New("the sandbox has no toolchain for " + string(p.Ecosystem) + "; install one on the host")
-	} else if err != nil {
-		return err
-	}
-	atHand := versionNumber.FindString(said.Last())
-	s.Version = p.Fit(atHand).Version
-	if p.Ecosystem != api.EcosystemPython && s.Version != "stable" && !strings.HasPrefix(atHand+".", s.Version+".") {
-		s.lacks = fmt.Sprintf("made with the sandbox's %s %s, not %s", p.Ecosystem, atHand, s.Version)
-	}
-	return nil
+		return elsewhere
+	})
 }

@@ -77,6 +77,9 @@ func writeProject(s *menu.Sheet, p api.ProjectState) {
 
 	s.Width -= 2
 	under := len(s.Rows)
+	if made := p.Made(); made != "" {
+		s.Text(made, s.Muted)
+	}
 	if p.Phase.Busy() && p.Detail != "" {
 		s.Add(canvas.Span{Text: p.Detail, Style: s.Faint})
 	} else if p.Detail != "" {

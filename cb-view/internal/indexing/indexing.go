@@ -167,7 +167,7 @@ func (d *Desk) index(params api.IndexParams) {
 func (d *Desk) settle(left func(api.ProjectState) bool) {
 	for i, p := range d.projects {
 		if p.Phase.Busy() && left(p) {
-			d.projects[i].Phase, d.projects[i].Detail = api.PhaseIdle, ""
+			d.projects[i] = api.ProjectState{Project: p.Project, Base: p.Base, Phase: api.PhaseIdle}
 		}
 	}
 }

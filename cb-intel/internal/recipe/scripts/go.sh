@@ -9,6 +9,8 @@ esac
 
 at_hand() { (cd / && GOTOOLCHAIN=local go env GOVERSION); }
 
+in_use() { go env GOVERSION; }
+
 fetch() {
 	failed=0
 	for module; do

@@ -1,8 +1,11 @@
 # shellcheck shell=sh disable=SC2154 # common.sh sets out
 export VIRTUAL_ENV="$CB_STATE/venv" UV_PROJECT_ENVIRONMENT="$CB_STATE/venv" UV_LINK_MODE=copy UV_HTTP_RETRIES=1
+python=$(command -v python3) || python=python3
 PATH=$VIRTUAL_ENV/bin:$PATH
 
-at_hand() { python3 --version; }
+at_hand() { (cd / && "$python" --version); }
+
+in_use() { "$VIRTUAL_ENV/bin/python" --version; }
 
 # Static tools cannot follow the import hooks with which setuptools installs an editable package by default.
 install() { uv pip install --config-setting editable_mode=compat "$@"; }
@@ -12,7 +15,7 @@ fetch() {
 	failed=0
 	uv venv --clear --no-project --python "$CB_VERSION" "$VIRTUAL_ENV" || {
 		failed=1
-		uv venv --clear --no-project --python "$(command -v python3)" "$VIRTUAL_ENV"
+		uv venv --clear --no-project --python "$python" "$VIRTUAL_ENV"
 	}
 	if [ -f uv.lock ]; then
 		uv sync --frozen --all-packages --no-install-local --python "$VIRTUAL_ENV" || failed=1
@@ -34,7 +37,15 @@ fetch() {
 		[ ! -d "$folder/src" ] || echo "$folder/src"
 		echo "$folder"
 	done >"$site/cb.pth"
+	[ "$CB_PLACE" != devcontainer ] || inherit >"$site/devcontainer.pth"
 	return $failed
+}
+
+# inherit lists the folders of the packages that a devcontainer has installed. Those that were fetched come before them.
+inherit() {
+	for each in .venv/bin/python "$python"; do
+		"$each" -c 'import sys; print(*(p for p in sys.path if p.endswith("-packages")), sep="\n")' 2>/dev/null || true
+	done
 }
 
 # declared installs what a manifest depends on, less the packages of the repository, whose names are in CB_OWN.

@@ -1,20 +1,42 @@
 # shellcheck shell=sh disable=SC2154 # common.sh sets out
+export CARGO_TARGET_DIR="$CB_STATE/target" CARGO_NET_RETRY=1 RUSTUP_AUTO_INSTALL=0
+analyzer=$(command -v rust-analyzer) || analyzer=
 
-# rust-analyzer needs the cargo, the compiler and the library sources of its own toolchain.
-if analyzer=$(command -v rust-analyzer); then
+# contained prints the root of a container's own toolchain: the one that the project names if that is there.
+contained() (
+	PATH=$(echo "$PATH" | sed 's|/tools/[^:]*:||g')
+	rustc --print sysroot || { cd / && rustc --print sysroot; }
+)
+
+# With no better one, rust-analyzer does best with the cargo and the compiler that it came with.
+if [ -n "${CB_TOOLCHAIN:-}" ]; then
+	PATH=$CB_TOOLCHAIN/bin:$PATH
+elif [ "$CB_PLACE" != sandbox ] && root=$(contained 2>/dev/null); then
+	export PATH="$root/bin:$PATH" RUSTUP_TOOLCHAIN="$root"
+elif [ -n "$analyzer" ]; then
 	PATH=${analyzer%/*}:$PATH
 fi
-export CARGO_TARGET_DIR="$CB_STATE/target" CARGO_NET_RETRY=1
 
-at_hand() { (cd / && rustc --version); }
+at_hand() { (cd / && cargo --version >/dev/null && rustc --version); }
+
+# library finds the source of the standard library: the toolchain's, or else that which came with rust-analyzer.
+library() {
+	inside=lib/rustlib/src/rust/library
+	[ ! -d "$(rustc --print sysroot)/$inside" ] || return 0
+	RUST_SRC_PATH=$(cd -P "${analyzer%/*}/../$inside" 2>/dev/null && pwd) && export RUST_SRC_PATH
+}
 
 fetch() {
 	cargo fetch
-	if [ ! -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ]; then
-		echo "error: the standard library has no source; install rust-src on the host" && return 1
-	fi
+	library || { echo "error: the standard library has no source; install rust-src" && return 1; }
 }
 
-index() { emit rust-analyzer scip . --output "$out"; }
+index() {
+	library || true
+	emit "$analyzer" scip . --output "$out"
+}
 
-serve() { exec rust-analyzer; }
+serve() {
+	library || true
+	exec "$analyzer"
+}
