@@ -56,12 +56,12 @@ with_debian() {
 	pins=$1 machine=$(uname -m)
 	shift
 	mkdir -p /tmp/debian bin lib/rustlib/src/rust libexec
-	echo "$pins" | grep "^$(echo "$machine" | sed s/x86_64/amd64/\;s/aarch64/arm64/) " >/tmp/pins ||
-		{ echo "error: no build is known for $machine" && exit 1; }
+	arch=$(echo "$machine" | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+	echo "$pins" | grep "^$arch " >/tmp/pins || { echo "error: no build is known for $machine" && exit 1; }
 	while read -r _ sum archive time file; do
 		echo "fetching ${file##*/}"
 		download "$sum" "$archive" "$file" "$@" "https://snapshot.debian.org/archive/$archive/$time"
-		ar p /tmp/package data.tar.xz | tar -xJf - -C /tmp/debian
+		ar p ~/package data.tar.xz | tar -xJf - -C /tmp/debian
 	done </tmp/pins
 	mv /tmp/debian/usr/bin/rust-analyzer libexec
 	mv /tmp/debian/usr/src/rustc-*/library lib/rustlib/src/rust
@@ -75,14 +75,14 @@ with_debian() {
 	bin/rust-analyzer --version
 }
 
-# download SHA256 ARCHIVE FILE MIRROR... leaves the file in /tmp/package. A mirror drops a package once it has a newer.
+# download SHA256 ARCHIVE FILE MIRROR... leaves the file in ~/package. A mirror drops a package once it has a newer.
 download() {
 	sum=$1 archive=$2 file=$3
 	shift 3
 	for mirror; do
 		case $mirror in */"$archive" | */"$archive"/*) ;; *) continue ;; esac
-		curl --fail --silent --location --connect-timeout 30 --max-filesize 200M --output /tmp/package "$mirror/$file" || continue
-		echo "$sum  /tmp/package" | sha256sum -c >/dev/null 2>&1 && return
+		curl --fail --silent --location --connect-timeout 30 --max-filesize 200M --output ~/package "$mirror/$file" || continue
+		echo "$sum  $HOME/package" | sha256sum -c >/dev/null 2>&1 && return
 		echo "error: ${file##*/} from $mirror does not match its pinned SHA-256"
 	done
 	echo "error: cannot download ${file##*/}" && return 1

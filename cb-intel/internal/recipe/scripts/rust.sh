@@ -3,10 +3,10 @@ export CARGO_TARGET_DIR="$CB_STATE/target" CARGO_NET_RETRY=1 RUSTUP_AUTO_INSTALL
 analyzer=$(command -v rust-analyzer) || analyzer=
 
 # contained prints the root of a container's own toolchain: the one that the project names if that is there.
-contained() (
-	PATH=$(echo "$PATH" | sed 's|/tools/[^:]*:||g')
-	rustc --print sysroot || { cd / && rustc --print sysroot; }
-)
+contained() {
+	own=$(echo "$PATH" | sed 's|/tools/[^:]*:||g')
+	env PATH="$own" rustc --print sysroot || (cd / && env PATH="$own" rustc --print sysroot)
+}
 
 # With no better one, rust-analyzer does best with the cargo and the compiler that it came with.
 if [ -n "${CB_TOOLCHAIN:-}" ]; then
