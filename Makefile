@@ -31,7 +31,7 @@ test test-full test-docker: export CB_E2E_BIN = $(abspath $(BIN))/e2e
 # golangci-lint's cache holds absolute paths, and gives wrong findings when two checkouts share it.
 LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/golangci-lint/$(shell pwd | git hash-object --stdin | cut -c1-12)
 
-.PHONY: build vz guest run install uninstall dist dist-guest test test-full test-docker cross lint bench fuzz tidy clean
+.PHONY: build vz guest run install uninstall dist dist-guest test test-full test-docker cross lint bench fuzz pin-images tidy clean
 
 # Without cgo the programs are static, and skip the dynamic linker at every start. Only SQLite and tree-sitter need it.
 build:
@@ -92,6 +92,7 @@ test-full: test guest
 	tools=$$(.ci/tool git) && PATH="$$tools:$$PATH" go test -count=1 -tags newgit -skip '^TestSinceShows' $(TESTFLAGS) ./cb-git/...
 	python=$$(.ci/tool python3) && npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && gem=$$(.ci/tool gem) && cargo=$$(.ci/tool cargo) && \
 		PATH="$$python:$$npm:$$curl:$$gem:$$cargo:$$PATH" go test -count=1 -tags clients -run '^TestEgress(Carries|Discovers)' $(TESTFLAGS) ./e2e
+	curl=$$(.ci/tool curl) && PATH="$$curl:$$PATH" go test -tags clients $(TESTFLAGS) ./cb-intel/internal/toolbox
 	npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && mermaid=$$(.ci/mermaid) && \
 		PATH="$$npm:$$curl:$$PATH" CB_MERMAID=$$mermaid go test -count=1 -tags clients -run '^TestPictures' $(TESTFLAGS) ./e2e
 	CB_GITHUB_SCHEMA=$$(.ci/github-schema) go test -count=1 -tags schema -run 'GitHubsSchema$$|^TestEachCommentGoes' $(TESTFLAGS) ./e2e
@@ -127,6 +128,9 @@ lint:
 
 bench: build
 	CB_GUEST="$${CB_GUEST:-$(abspath $(BIN))/guest}" go run ./e2e/bench -bin '$(BIN)' $(ARGS)
+
+pin-images:
+	go run ./cb-regcache/tools/pin $(ARGS) lib/images/pins.txt
 
 tidy:
 	for module in $(MODULES); do (cd $$module && GOWORK=off go mod tidy) || exit; done
