@@ -93,6 +93,7 @@ func TestMistakesAreExplained(t *testing.T) {
 
 	// A clone that fails leaves the box, to be mended.
 	w.boxFails("credential is missing, wrong or expired", "create", "a", "--repo", repo, "--branch", "topic")
+	w.box("stop", "a")
 	w.boxFails("is taken", "create", "a")
 	w.box("set", "a", "--token-command", "echo not-the-token")
 	w.boxFails("credential is missing, wrong or expired", "start", "a")

@@ -95,7 +95,7 @@ func TestSSHRunsCommandsAndCopiesFiles(t *testing.T) {
 func TestSSHGivesATerminalWhoseJobsCanOutliveIt(t *testing.T) {
 	w := newWorld(t)
 	w.box("create", "dev")
-	shell := w.Home.Start(harness.Options{}, "cb", "box", "ssh", "dev", "-F", "none").WaitFor("$")
+	shell := w.Home.Start(harness.Options{}, "cb", "box", "ssh", "dev", "-F", "none").WaitFor("dev:/workspace$")
 	shell.Type("echo $PWD $(stty size)\r").WaitFor("/workspace 24 80").Resize(100, 30)
 	shell.Type("until [ \"$(stty size)\" = '30 100' ]; do :; done; echo re''sized\r").WaitFor("resized")
 	shell.Type("mkfifo ~/in ~/out; sh -c 'echo wait$0; exec cat ~/in' ing\r").WaitFor("waiting").Keys("ctrl-c")

@@ -121,7 +121,7 @@ func (c *Client) Expect(ctx context.Context, id string, state rest.State) (rest.
 	box, err := c.Await(ctx, id)
 	switch {
 	case err != nil:
-	case box.State != state:
+	case box.State != state && (state != rest.Stopped || box.State != rest.Failed): // one that has failed has no processes either
 		err = wire.Errorf(wire.Unavailable, "the box %s is not %s but %s: %s", box.Name, state, box.State, box.Reason)
 	case box.Box == nil && state != rest.Destroyed:
 		err = errors.New("the server answered with something that is not a box")

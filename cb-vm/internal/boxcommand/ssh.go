@@ -11,12 +11,14 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"code-browser/lib/build"
 	"code-browser/lib/cli"
 	"code-browser/lib/devbox"
 	"code-browser/lib/profile"
 	"code-browser/lib/rest"
+	"code-browser/lib/safetext"
 	"code-browser/lib/wire"
 )
 
@@ -170,6 +172,11 @@ func proxyCommand() *cobra.Command {
 				return fmt.Errorf("cannot note the box's host key: %w", err)
 			}
 			_, err = client.Carry(cmd.Context(), rest.SandboxPath(box.ID, "ssh"), wire.Streams{Stdin: os.Stdin, Stdout: os.Stdout})
+			if err != nil && term.IsTerminal(int(os.Stderr.Fd())) {
+				// By now ssh may have put the terminal in raw mode.
+				fmt.Fprintf(os.Stderr, "\r\ncb: %s\r\n", safetext.Line(err.Error()))
+				return cli.Exit(1)
+			}
 			return err
 		}),
 	}

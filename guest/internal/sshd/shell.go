@@ -13,7 +13,10 @@ import (
 
 const profile = `# /etc/profile may have replaced the box's PATH.
 PATH=${CB_PATH:-$PATH}
-if [ -n "$BASH" ] && [ -f ~/.bashrc ]; then . ~/.bashrc; fi
+if [ -n "$BASH" ]; then
+	PS1='$CB_BOX:\w\$ '
+	if [ -f ~/.bashrc ]; then . ~/.bashrc; fi
+fi
 `
 
 // findShell prefers bash, which editors expect.

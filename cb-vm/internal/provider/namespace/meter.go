@@ -25,6 +25,7 @@ type meter struct {
 	first, latest int64 // the disk's free space
 	room          int64 // what the disk may yet lose before the files are added up
 	due           time.Time
+	excess        int64 // what is overlooked of a volume that was over the limit from the start
 }
 
 func newMeter(dir string, limit, free int64) *meter {
@@ -37,6 +38,24 @@ func freeSpace(dir string) (int64, error) {
 	return int64(disk.Bfree) * disk.Bsize, err
 }
 
+// addVolume counts a volume too. If that is over the limit already, it may stay so but not grow, or its owner could never
+// get in to delete anything.
+func (m *meter) addVolume(dir string) {
+	const slack = 16 << 20 // for a shell's history and the like
+	m.volume = dir
+	if used, _ := m.count(); used > m.limit {
+		m.excess = used - m.limit + slack
+	}
+}
+
+func (m *meter) count() (bytes int64, whole bool) {
+	if bytes, whole = usage(m.dir); m.volume != "" {
+		more, all := usage(m.volume)
+		bytes, whole = bytes+more, whole && all
+	}
+	return bytes, whole
+}
+
 // over takes the disk's free space.
 func (m *meter) over(free int64) bool {
 	const rest = 50 // times as long as a count took
@@ -47,12 +66,11 @@ func (m *meter) over(free int64) bool {
 	if m.room >= 0 && began.Before(m.due) {
 		return false
 	}
-	used, whole := usage(m.dir)
-	if m.volume != "" {
-		more, all := usage(m.volume)
-		used, whole = used+more, whole && all
+	used, whole := m.count()
+	if used <= m.limit {
+		m.excess = 0
 	}
-	if !whole {
+	if used -= m.excess; !whole {
 		used = max(used, m.first-free)
 	}
 	m.room, m.due = m.limit-used, time.Now().Add(rest*time.Since(began))

@@ -40,3 +40,22 @@ func TestMeter(t *testing.T) {
 		t.Error("a file that cannot be reached was not counted")
 	}
 }
+
+func TestAVolumeThatIsOverItsLimitMayShrinkButNotGrow(t *testing.T) {
+	const limit, free = 1 << 20, 1 << 30
+	m, volume := newMeter(t.TempDir(), limit, free), t.TempDir()
+	overAt := func(size int) bool {
+		content := make([]byte, size)
+		rand.Read(content)
+		if err := os.WriteFile(volume+"/big", content, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		m.due = time.Time{}
+		return m.over(free)
+	}
+	overAt(2 * limit)
+	m.addVolume(volume)
+	if got := [...]bool{overAt(2 * limit), overAt(20 * limit), overAt(0), overAt(2 * limit)}; got != [...]bool{false, true, false, true} {
+		t.Errorf("got %v", got)
+	}
+}

@@ -110,7 +110,9 @@ func (p *Provider) Start(_ context.Context, spec provider.Spec) (*provider.Machi
 		return nil, err
 	}
 	limits := &warden{agent: process, memory: int64(config.MemoryMiB) << 20, disk: newMeter(host.Scratch, int64(config.DiskGiB)<<30, free)}
-	limits.disk.volume = host.Volume
+	if host.Volume != "" {
+		limits.disk.addVolume(host.Volume)
+	}
 	return &provider.Machine{
 		Disks: disks, Top: provider.Top{Path: host.Scratch},
 		Process: process, Link: link, Host: host, Path: view.path, Police: limits.police,

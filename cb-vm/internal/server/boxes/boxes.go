@@ -161,6 +161,7 @@ func (b *Boxes) boot(ctx context.Context, r state.Record, launch fleet.Launch) (
 	if err = cmp.Or(err, os.MkdirAll(b.dir(r.ID), 0o700)); err != nil {
 		return nil, err
 	}
+	launch.Config.Env = append([]string{"CB_BOX=" + r.Name}, launch.Config.Env...)
 	launch.Disks.Scratch, launch.Disks.Volume = b.dir(r.ID, "machine"), b.dir(r.ID, "volume")
 	return b.fleet.Boot(ctx, launch)
 }
