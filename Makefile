@@ -83,6 +83,7 @@ test:
 	go test -race $(TESTFLAGS) $(filter-out ./e2e/...,$(PACKAGES))
 	$(MAKE) build BIN="$$CB_E2E_BIN"
 	go test -count=1 $(TESTFLAGS) ./e2e/...
+	test "$$(uname -s)" != Linux || go test -count=1 -tags remote $(TESTFLAGS) ./e2e/sandbox
 
 # The tests tagged newgit need repository formats that only a recent git has. Those tagged clients drive the proxy
 # with curl, npm and pip, and ask real package managers for their registries. Others of them fetch pictures and run Mermaid.
@@ -95,6 +96,7 @@ test-full: test guest
 	curl=$$(.ci/tool curl) && PATH="$$curl:$$PATH" go test -tags clients $(TESTFLAGS) ./cb-intel/internal/toolbox
 	npm=$$(.ci/tool npm) && curl=$$(.ci/tool curl) && mermaid=$$(.ci/mermaid) && \
 		PATH="$$npm:$$curl:$$PATH" CB_MERMAID=$$mermaid go test -count=1 -tags clients -run '^TestPictures' $(TESTFLAGS) ./e2e
+	curl=$$(.ci/tool curl) && PATH="$$curl:$$PATH" go test -count=1 -tags clients -run '^TestCurl' $(TESTFLAGS) ./e2e/server
 	CB_GITHUB_SCHEMA=$$(.ci/github-schema) go test -count=1 -tags schema -run 'GitHubsSchema$$|^TestEachCommentGoes' $(TESTFLAGS) ./e2e
 	npm=$$(.ci/tool npm) && indexers=$$(.ci/indexers) && \
 		PATH="$$npm:$$PATH" CB_INDEXERS=$$indexers go test -count=1 -timeout 30m -tags indexers -run '^TestIndexers' $(TESTFLAGS) ./e2e
@@ -123,6 +125,7 @@ lint:
 	go vet -tags newgit,browser,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,browser,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags qemu,inguest,docker ./e2e/sandbox/... ./e2e/docker/... ./guest/...
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags remote ./e2e/sandbox/...
 	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh guest/*.sh packaging/*.sh
 	actionlint .github/workflows/*.yml
 

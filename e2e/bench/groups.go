@@ -26,6 +26,7 @@ var groups = []struct {
 	{"regcache", (*bench).regcache},
 	{"namespace", (*bench).namespace},
 	{"vm", (*bench).vm},
+	{"remote", (*bench).remote},
 }
 
 func groupNames() (names []string) {

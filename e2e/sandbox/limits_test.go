@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -36,12 +35,12 @@ func TestAMemoryHogEndsInside(t *testing.T) {
 	w := newWorld(t)
 	b := w.open()
 	hogs := []string{"hog"}
-	if provider == "namespace" { // where memory is polled
+	if provider != "qemu" { // where memory is polled
 		hogs = append(hogs, "headless-hog")
 	}
 	for _, hog := range hogs {
 		_, ended := b.background(script("echo; exec ./probe " + hog))
-		if run := <-ended; run.ExitCode != 137 || provider == "namespace" && !strings.Contains(run.Reason, "sandbox.memory_mib") {
+		if run := <-ended; run.ExitCode != 137 || provider != "qemu" && !strings.Contains(run.Reason, "sandbox.memory_mib") {
 			t.Errorf("the %s ended as %+v", hog, run)
 		}
 	}
@@ -87,11 +86,10 @@ func TestEndlessOutputIsBounded(t *testing.T) {
 
 func TestKillingTheServiceLeavesNothing(t *testing.T) {
 	w := newWorld(t)
+	w.home.Output("cb", "config", "set", "remote.reconnect_seconds", "2")
 	b := w.open()
 	_, ended := b.background(script("echo; cat"))
-	service := w.home.Service(api.ServiceVM).PID
-	machines := descendants(strconv.Itoa(service))
-	spool := w.home.Dir + "/cache/sandbox/spool"
+	service, machines, spool := w.home.Service(api.ServiceVM).PID, w.machines(), w.spool()
 	before, _ := os.ReadDir(spool)
 	if len(machines) == 0 || len(before) == 0 {
 		t.Fatalf("nothing to leave: %v, %v", machines, before)

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package sandbox is the conformance suite, which every provider passes. It runs on namespace, or with the build tag
-// qemu on that.
+// qemu or remote on that.
 package sandbox
 
 import (

@@ -28,6 +28,7 @@ type world struct {
 	// canary is text that no sandbox should ever see.
 	canary string
 	client *wire.Client
+	host
 }
 
 // newWorld takes more lines for the sandbox section of the settings.
@@ -35,6 +36,7 @@ func newWorld(t *testing.T, settings ...string) *world {
 	t.Parallel()
 	w := &world{T: t, home: harness.NewHome(t), repo: harness.NewRepo(t), canary: "canary-" + rand.Text()}
 	w.home = w.home.With("CB_GUEST="+os.Getenv("CB_GUEST"), "SECRET="+w.canary)
+	w.startHost()
 	w.configure(settings...)
 	probe, err := os.ReadFile(os.Getenv(probeVariable))
 	w.must(err)
@@ -46,7 +48,7 @@ func newWorld(t *testing.T, settings ...string) *world {
 func (w *world) configure(settings ...string) {
 	lines := []string{"[egress]", "presets = []", "[sandbox]", "emulate = true", "memory_mib = 400", "cpus = 1", "scratch_template = false",
 		fmt.Sprintf("provider = %q", provider)}
-	w.write(filepath.Join(w.home.Dir, "config.toml"), strings.Join(append(lines, settings...), "\n"))
+	w.write(filepath.Join(w.home.Dir, "config.toml"), strings.Join(slices.Concat(w.hostSettings(), lines, settings), "\n"))
 }
 
 func (w *world) must(err error) {

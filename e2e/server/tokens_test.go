@@ -74,7 +74,7 @@ func TestOneTokenCannotTouchAnothers(t *testing.T) {
 	alice.must(err)
 	_, err = alice.Client.FollowTemplate(t.Context(), "hers", new(strings.Builder))
 	alice.must(err)
-	sandbox, box := alice.create(rest.CreateSandbox{Name: "hers", Workspace: "hers"}), alice.create(rest.CreateSandbox{Mode: rest.ModeBox})
+	sandbox, box := alice.create(rest.CreateSandbox{Name: "hers", Workspace: "hers"}), alice.create(rest.CreateSandbox{Mode: rest.ModeBox, Name: "dev"})
 	destroyed := alice.create(rest.CreateSandbox{})
 	alice.set(destroyed, rest.Destroyed)
 	hers := map[string][]string{
@@ -176,7 +176,7 @@ func TestRotatingAndRevoking(t *testing.T) {
 	u.contains("a name that is taken", token("create", "alice"), "there is a token called alice")
 	u.contains("a bad name", token("create", "a b"), "no name for a token")
 	u.contains("an unknown name", token("revoke", "bob"), "no token called")
-	sandbox, box := u.create(rest.CreateSandbox{}), u.create(rest.CreateSandbox{Mode: rest.ModeBox})
+	sandbox, box := u.create(rest.CreateSandbox{}), u.create(rest.CreateSandbox{Mode: rest.ModeBox, Name: "dev"})
 	u.sh(box, "echo kept >file")
 
 	ended, old := u.hold(sandbox), u.Client

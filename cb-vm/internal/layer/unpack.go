@@ -61,7 +61,9 @@ func unpack(r io.Reader, to sink) (size int64, err error) {
 		if names += len(e.name) + len(e.target); names > maxNames {
 			return size, wire.Errorf(wire.Limit, "its paths are over the limit of %d MiB together", maxNames>>20)
 		}
-		if err := to.add(e, archive); err != nil {
+		if err := to.add(e, archive); errors.Is(err, fs.ErrExist) {
+			return size, wire.Errorf(wire.Invalid, "%.200q is in the archive twice", e.name)
+		} else if err != nil {
 			return size, fmt.Errorf("cannot store %.200q: %w", e.name, err)
 		}
 		if e.mode.IsDir() {

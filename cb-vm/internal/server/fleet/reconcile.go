@@ -62,7 +62,11 @@ func (f *Fleet) commit(e *entry, r state.Record) error {
 	if r.State != e.State {
 		r.Changed = time.Now()
 	}
-	if err := f.Store.Save(r); err != nil {
+	stored := r
+	if !e.mode.Lasting() || r.State == rest.Destroyed {
+		stored.Roots = "" // which are large, and which no later boot will need
+	}
+	if err := f.Store.Save(stored); err != nil {
 		return wire.Errorf(wire.Unavailable, "the server cannot store its state: %v", err)
 	}
 	e.stored = r.Used
@@ -85,9 +89,6 @@ func (f *Fleet) enter(e *entry, next rest.State, reason string) {
 	r.State, r.Reason, r.Changed = next, reason, time.Now()
 	if next == rest.Running {
 		r.Used = r.Changed
-	}
-	if next == rest.Destroyed {
-		r.Roots = ""
 	}
 	if err := f.commit(e, r); err != nil {
 		slog.Error("a change was not stored", "sandbox", r.ID, "error", err)

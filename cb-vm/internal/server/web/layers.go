@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 
@@ -36,9 +37,15 @@ func (s *Server) putLayer(w http.ResponseWriter, c Call) error {
 		return err
 	}
 	defer turns.Release(1)
-	body := bodyOf(w, c)
+	// The store does not wait for a writer whose tar it has refused, and the body must not be read once this returns.
+	var reading sync.Mutex
+	defer reading.Lock()
 	err := s.fleet.AddLayer(c.Context(), c.Owner, c.PathValue("layer"), func(ctx context.Context, to io.Writer) error {
-		return tidy(ctx, to, body)
+		if !reading.TryLock() {
+			return context.Canceled
+		}
+		defer reading.Unlock()
+		return tidy(ctx, to, bodyOf(w, c))
 	})
 	if err != nil {
 		return err
