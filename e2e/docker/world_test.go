@@ -33,6 +33,11 @@ type world struct {
 // newWorld takes more lines for the settings, such as `sandbox.reuse = false`. There is no scratch template unless one
 // of them mentions it.
 func newWorld(t *testing.T, settings ...string) *world {
+	return newWorldWith(t, func(*world) {}, settings...)
+}
+
+// newWorldWith lets a test change the world before any service starts in it.
+func newWorldWith(t *testing.T, prepare func(*world), settings ...string) *world {
 	w := &world{internet: newInternet(t), repo: harness.NewRepo(t)}
 	w.home = harness.NewHome(t).With("CB_GUEST="+os.Getenv("CB_GUEST"), "SSL_CERT_FILE="+w.roots)
 	config := fmt.Sprintf(`egress.presets = []
@@ -52,6 +57,7 @@ sandbox.image_registry = %[1]q
 		config += "sandbox.scratch_template = false\n"
 	}
 	must(t, os.WriteFile(filepath.Join(w.home.Dir, "config.toml"), []byte(config), 0o644))
+	prepare(w)
 	w.client = w.home.Client()
 	var err error
 	w.token, err = api.HoldSandboxes(t.Context(), w.client)

@@ -9,6 +9,7 @@ import (
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/runs"
 	"code-browser/lib/api"
+	"code-browser/lib/images"
 	"code-browser/lib/wire"
 )
 
@@ -66,12 +67,12 @@ func (k *Keeper) Execute(line string, show func(*runs.Run)) {
 				return
 			}
 			run.Sandbox, run.Provider, run.Isolation, run.Started = box.ID, box.Provider, box.Isolation, time.Now()
-			k.exec(run)
+			k.exec(run, box)
 		})
 	})
 }
 
-func (k *Keeper) exec(run *runs.Run) {
+func (k *Keeper) exec(run *runs.Run, box api.Sandbox) {
 	params := api.VMExecParams{
 		SandboxParams: api.SandboxParams{Token: run.Token, Sandbox: run.Sandbox}, Record: true,
 		SandboxCommand: api.SandboxCommand{Argv: run.Argv, In: api.PlaceAuto},
@@ -82,6 +83,7 @@ func (k *Keeper) exec(run *runs.Run) {
 			ctx, cancel := context.WithCancel(ctx)
 			defer cancel()
 			go relay(ctx, log, send)
+			params.Image = images.ForCommand(ctx, k.client, box, params.Argv)
 			return api.VMExec.Call(ctx, k.client, params, wire.Streams{Stdout: log, Stderr: log})
 		},
 		func(output runs.Output) { run.Output = output },

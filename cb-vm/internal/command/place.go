@@ -12,6 +12,7 @@ import (
 
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/images"
 	"code-browser/lib/safetext"
 )
 
@@ -23,7 +24,7 @@ var places = []string{string(api.PlaceAuto), string(api.PlaceDevcontainer), stri
 func (o *options) declarePlace(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.in, "in", string(api.PlaceAuto),
 		"run in `PLACE`: devcontainer, image, sandbox, or with auto the first of those that has the program")
-	cmd.Flags().StringVar(&o.image, "image", "", "use `IMAGE` as the language container (default: by the program)")
+	cmd.Flags().StringVar(&o.image, "image", "", "use `IMAGE` as the language container (default: that of the program's project)")
 	_ = cmd.RegisterFlagCompletionFunc("in", cobra.FixedCompletions(places, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 
@@ -44,6 +45,9 @@ func (s *session) command(ctx context.Context, o *options, argv []string) (api.S
 	command := api.SandboxCommand{Argv: argv, Env: o.env, In: api.Place(o.in), Image: o.image}
 	if command.In == api.PlaceAuto && s.sandbox.Isolation != api.IsolationVM && !s.sandbox.Devcontainer {
 		return command, nil // there is nothing to wait for or to say
+	}
+	if command.In == api.PlaceAuto && command.Image == "" {
+		command.Image = images.ForCommand(ctx, s.client, s.sandbox, argv)
 	}
 	status := statusLine{began: time.Now()}
 	defer status.clear()

@@ -3,9 +3,7 @@ package manager
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 
 	"code-browser/cb-vm/internal/box"
 	"code-browser/lib/api"
@@ -28,24 +26,6 @@ func checkPlace(command api.SandboxCommand) error {
 		return wire.Errorf(wire.Invalid, "%.40q is no place: use auto, devcontainer, image or sandbox", command.In)
 	}
 	return checkImage(command.Image)
-}
-
-// preamble is what a line of shell may start with before the program that matters.
-var preamble = regexp.MustCompile(`^\s*((cd|set|export)\s[^;&|\n]*(&&|;|\n)|[A-Za-z_]\w*=("[^"]*"|'[^']*'|\S*)\s|(env|exec|time)\s|\()`)
-
-// programOf returns the program whose toolchain a command needs. For a line of shell, that is its first.
-func programOf(argv []string) string {
-	if len(argv) < 3 || argv[1] != "-c" || argv[0] != "sh" && argv[0] != "bash" {
-		return argv[0]
-	}
-	line := argv[2]
-	for end := preamble.FindStringIndex(line); end != nil; end = preamble.FindStringIndex(line) {
-		line = line[end[1]:]
-	}
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>()", r) }) {
-		return word
-	}
-	return argv[0]
 }
 
 // A placer chooses where one command runs.
@@ -91,7 +71,7 @@ func (p placer) insist(ctx context.Context, image string) (api.ChosenPlace, erro
 }
 
 func (p placer) choose(ctx context.Context) (api.ChosenPlace, error) {
-	program := programOf(p.command.Argv)
+	program, _ := images.Program(p.command.Argv)
 	var lacking []string
 	for _, image := range p.candidates(program) {
 		c, has, err := p.try(ctx, image, program)
