@@ -63,7 +63,13 @@ func (s *shop) installGreeter() string {
 
 func (s *shop) build(name string, flags ...string) (t rest.Template) {
 	s.Helper()
-	s.must(json.Unmarshal([]byte(s.home.Output("cb", append([]string{"template", "build", name}, flags...)...)), &t))
+	// An emulated build can outlast the harness's patience.
+	var log strings.Builder
+	cmd := s.home.Command("cb", append([]string{"template", "build", name}, flags...)...)
+	cmd.Stderr = &log
+	if out, err := cmd.Output(); err != nil || json.Unmarshal(out, &t) != nil {
+		s.Fatalf("%v: %s\n%s", err, out, &log)
+	}
 	return t
 }
 

@@ -5,6 +5,9 @@ import "code-browser/lib/wire"
 // DiskVolume is the fourth disk of a VM that has a volume.
 const DiskVolume = "/dev/vdd"
 
+// HookDownloads is the folder of the home in which a devcontainer's hooks keep their downloads.
+const HookDownloads = ".devcontainer-downloads"
+
 // Halt ends every process and leaves the disks whole. No call may follow it.
 var Halt = wire.Unary[HaltParams, wire.None]{Name: "agent.halt"}
 

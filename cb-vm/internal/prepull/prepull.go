@@ -13,7 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"code-browser/cb-vm/internal/box"
@@ -47,7 +47,7 @@ type Builder struct {
 	// Boot starts a machine on a blank disk, with a way to the proxy for as long as ctx lasts.
 	Boot func(ctx context.Context, p provider.Provider, config settings.Sandbox) (*box.Box, error)
 
-	building sync.Mutex
+	building atomic.Bool
 }
 
 // name is empty if such a machine has no template.
@@ -70,10 +70,10 @@ func (b *Builder) Use(p provider.Provider, config settings.Sandbox) (t disk.Temp
 // Update builds the template that the settings call for, unless it is there, is being built or has lately failed. It
 // removes the provider's others, which nothing would use.
 func (b *Builder) Update(ctx context.Context, p provider.Provider, config settings.Sandbox) {
-	if !b.building.TryLock() {
+	if b.building.Swap(true) {
 		return
 	}
-	defer b.building.Unlock()
+	defer b.building.Store(false)
 	name, built := name(p, config), false
 	for _, old := range b.Store.Names(Prefix + p.Traits().Name + "-") {
 		if old == name {
@@ -84,7 +84,11 @@ func (b *Builder) Update(ctx context.Context, p provider.Provider, config settin
 			slog.Warn("cannot remove an old scratch template", "error", err)
 		}
 	}
-	if last := b.lastAttempt(); name == "" || built || last.Name == name && time.Now().Before(last.Retry) {
+	if name == "" || built {
+		b.Forget()
+		return
+	}
+	if last := b.lastAttempt(); last.Name == name && time.Now().Before(last.Retry) {
 		return
 	}
 	wanted := images.Defaults(config)
@@ -169,10 +173,9 @@ func (b *Builder) note(a attempt) error {
 
 // Missing describes the template that was last tried and is not there, if there is one.
 func (b *Builder) Missing() (api.KeptDisk, bool) {
-	last := b.lastAttempt()
-	problem := "it is being built"
-	if b.building.TryLock() {
-		b.building.Unlock()
+	building := b.building.Load()
+	last, problem := b.lastAttempt(), "it is being built"
+	if !building || last.Failure != "" {
 		problem = fmt.Sprintf("%s; the next try is after %s", cmp.Or(last.Failure, "its build was cut short"), last.Retry.Local().Format("2006-01-02 15:04"))
 	}
 	return api.KeptDisk{Kind: api.KeptScratch, Provider: last.Provider, Used: last.Began, Problem: problem}, last.Name != ""

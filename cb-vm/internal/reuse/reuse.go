@@ -15,6 +15,7 @@ import (
 
 	"code-browser/cb-vm/internal/disk"
 	"code-browser/cb-vm/internal/provider"
+	"code-browser/lib/agent"
 	"code-browser/lib/api"
 )
 
@@ -31,6 +32,7 @@ func Folders() []string {
 		"go/pkg/mod", ".cargo/registry", ".cargo/git",
 		".npm", ".cache/yarn", ".yarn/berry/cache", ".local/share/pnpm/store", ".bun/install/cache",
 		".cache/pip", ".cache/uv", ".local/share/uv/python", ".m2/repository", ".gradle/caches/modules-2",
+		agent.HookDownloads,
 	}
 }
 
