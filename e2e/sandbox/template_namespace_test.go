@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -61,9 +62,9 @@ func TestATemplateIsBuiltAgain(t *testing.T) {
 	}
 
 	s.server.Stop()
-	for _, layer := range s.layers() {
-		s.must(os.RemoveAll(layer))
-	}
+	// The next server empties its spool, whatever the modes in it.
+	dir := filepath.Dir(s.layers()[0])
+	s.must(os.Rename(dir, filepath.Join(dir, "../spool/lost")))
 	s.server.Start()
 	harness.Eventually(t, "both to be built unasked", func() bool {
 		return len(s.layers()) == 2 && strings.Count(s.home.Output("cb", "template", "list"), `"ready"`) == 2
