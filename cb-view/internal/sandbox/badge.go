@@ -35,6 +35,8 @@ func (k *Keeper) Badge(t *theme.Theme, brief bool) (box, network canvas.Span) {
 		return canvas.Span{Text: where + "sandbox failed", Style: t.Error}, network
 	case !isLive(current):
 		return box, network
+	case current.Notice != "":
+		return canvas.Span{Text: where + "reconnecting", Style: t.Error}, network
 	}
 	container, _ := k.lease.Devcontainer(current.ID)
 	box = liveBadge(t, current.Isolation, state, container.State, brief)

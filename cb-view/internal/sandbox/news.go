@@ -21,11 +21,19 @@ func (k *Keeper) follow(lease api.SandboxLease) {
 	box, _ := k.Current()
 	was, _ := before.Devcontainer(box.ID)
 	now, _ := lease.Devcontainer(box.ID)
-	wasReady := slices.ContainsFunc(before.Sandboxes, func(old api.Sandbox) bool { return old.ID == box.ID && old.State == api.SandboxReady })
+	var old api.Sandbox
+	if i := slices.IndexFunc(before.Sandboxes, func(s api.Sandbox) bool { return s.ID == box.ID }); i >= 0 {
+		old = before.Sandboxes[i]
+	}
 	switch {
-	case box.State == api.SandboxFailed && wasReady:
+	case box.State == api.SandboxFailed && old.State == api.SandboxReady:
 		k.lost = box.ID
 		k.space.Fail(fmt.Errorf("the sandbox is lost: %s. The next command gets a new one", box.Reason))
+	case box.State != api.SandboxReady:
+	case box.Notice != "" && old.Notice == "":
+		k.mention(box.Notice)
+	case box.Notice == "" && old.Notice != "":
+		k.mention("The sandbox can be reached again")
 	case now.State == api.ContainerFailed && was.State != api.ContainerFailed:
 		k.mention("The devcontainer failed (" + k.space.Keys.Key(command.DevcontainerLog) + " log): using " + k.fallback(box))
 	}

@@ -25,6 +25,9 @@ func (k *Keeper) WriteState(s *menu.Sheet) {
 	if exists {
 		title = strings.ToUpper(string(box.State[:1])) + string(box.State[1:])
 	}
+	if isLive(box) && box.Notice != "" {
+		title = "Reconnecting"
+	}
 	s.Add(canvas.Span{Text: title, Style: bold}, canvas.Span{Text: "  at " + phrase.Commit(k.commit), Style: s.Muted})
 	if len(k.questions) > 0 && !isLive(box) {
 		question := k.questions[0]
@@ -71,6 +74,10 @@ func (k *Keeper) describe(s *menu.Sheet, box api.Sandbox) {
 		s.Text(name+": "+cmp.Or(note, "shares "+whose+" kernel"), s.Warning)
 	}
 	switch {
+	case isLive(box) && box.Notice != "":
+		s.Text(box.Notice, s.Error)
+	case isLive(box) && box.Reused:
+		s.Text("It began with what an earlier one built or fetched.", s.Muted)
 	case isLive(box):
 	case box.Reason != "":
 		s.Text(box.Reason, s.Warning)

@@ -2,10 +2,12 @@ package command
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -121,6 +123,20 @@ func (o *previewOptions) serve(cmd *cobra.Command, ports []uint16, argv []string
 func (s *session) offerPreviews(cmd *cobra.Command) error {
 	_, err := api.VMOfferPreviews.Call(cmd.Context(), s.client, api.VMOfferPreviewsParams{Token: s.params.Token, Holder: "cb " + cmd.Name()})
 	return err
+}
+
+// noteForwarded gives the address of each of the forwardPorts of a devcontainer that is ready.
+func (s *session) noteForwarded(ctx context.Context) {
+	// If the sandbox has gone, the command that follows says so.
+	container, _ := api.VMContainerUp.Call(ctx, s.client, api.ContainerUpParams{ContainerParams: api.ContainerParams{SandboxParams: s.params}})
+	for _, forward := range container.Ports {
+		preview, err := api.VMPreview.Call(ctx, s.client, api.VMDialParams{SandboxParams: s.params, Port: forward.Port})
+		if err != nil {
+			note("port %d has no preview: %v", forward.Port, err)
+			return
+		}
+		note("%s", strings.TrimSpace(fmt.Sprintf("port %d is at %s %s", forward.Port, preview.URL, forward.Label)))
+	}
 }
 
 // preview makes one, and prints it.

@@ -55,6 +55,9 @@ Programs there can draw on your terminal, but not reach your clipboard, window t
 				where = container + " in " + where
 			}
 			note("%s at %.7s, in %s; what you write here is discarded", s.subject.Repo.Name, s.sandbox.Commit, where)
+			if command.In == api.PlaceDevcontainer {
+				s.noteForwarded(cmd.Context())
+			}
 			result, err := s.interact(cmd.Context(), command)
 			if err != nil {
 				return err

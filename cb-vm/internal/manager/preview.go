@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// portsPeriod is how often a watched sandbox is asked for its ports.
-	portsPeriod = 500 * time.Millisecond
+	// A watched sandbox is asked for its ports again after restFactor times as long as it took to answer, within these
+	// bounds, so that asking costs a slow machine little.
+	minRest, maxRest, restFactor = 500 * time.Millisecond, 5 * time.Second, 20
 	// offerTime is how long a list of offers waits for one sandbox's ports.
 	offerTime = 10 * time.Second
 )
@@ -48,9 +49,8 @@ func (m *manager) watchPorts(ctx context.Context, params api.SandboxParams, send
 	if err != nil {
 		return none, err
 	}
-	tick := time.NewTicker(portsPeriod)
-	defer tick.Stop()
 	for last := (api.SandboxPorts{}); ; {
+		asked := time.Now()
 		// A sandbox that does not answer is either busy or about to be found dead.
 		if now, err := m.ports(ctx, s); err == nil && (last.Ports == nil || now.Cut != last.Cut || !slices.Equal(now.Ports, last.Ports)) {
 			if err := send(now); err != nil {
@@ -59,7 +59,7 @@ func (m *manager) watchPorts(ctx context.Context, params api.SandboxParams, send
 			last = now
 		}
 		select {
-		case <-tick.C:
+		case <-time.After(min(max(restFactor*time.Since(asked), minRest), maxRest)):
 		case <-s.ctx.Done():
 			return none, nil
 		case <-ctx.Done():
@@ -71,7 +71,13 @@ func (m *manager) watchPorts(ctx context.Context, params api.SandboxParams, send
 // ports needs a sandbox that has been ready. It leaves alone one in which nothing runs.
 func (m *manager) ports(ctx context.Context, s *sandbox) (list api.SandboxPorts, err error) {
 	m.mu.Lock()
-	running := s.users > 0
+	running, forwarded := s.users > 0, []api.ForwardPort(nil)
+	for _, c := range s.containers {
+		// A devcontainer's hooks and services run on, even after one of them has failed.
+		if state := c.info.State; c.info.Image == "" && (state == api.ContainerReady || state == api.ContainerFailed) {
+			running, forwarded = true, c.info.Ports
+		}
+	}
 	m.mu.Unlock()
 	if list.Ports = []api.SandboxPort{}; running {
 		if list, err = s.box.Ports(ctx); err != nil {
@@ -84,6 +90,9 @@ func (m *manager) ports(ctx context.Context, s *sandbox) (list api.SandboxPorts,
 			list.Ports = slices.Insert(list.Ports, i, api.SandboxPort{Port: port})
 		}
 		return &list.Ports[i]
+	}
+	for _, forward := range forwarded {
+		entry(forward.Port).Forwarded = true
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
