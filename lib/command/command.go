@@ -253,7 +253,7 @@ var Table = []Group{
 		{Network, "g N", "the hosts that it asked for"},
 		{Preview, "g v", "open a port in the browser"},
 		{CopyPreview, "g y", "copy a port's address"},
-		{DevcontainerLog, "g O", "the devcontainer's log"},
+		{DevcontainerLog, "g e", "the devcontainer's log"},
 		{Index, "g I", "index the projects"},
 		{StopIndexing, "", "stop indexing"},
 		{AutoIndex, "", "index on opening, or not"},

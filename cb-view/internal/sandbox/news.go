@@ -28,7 +28,7 @@ func (k *Keeper) follow(lease api.SandboxLease) {
 	switch {
 	case box.State == api.SandboxFailed && old.State == api.SandboxReady:
 		k.lost = box.ID
-		k.space.Fail(fmt.Errorf("the sandbox is lost: %s. The next command gets a new one", box.Reason))
+		k.space.Fail(fmt.Errorf("the next command gets a new sandbox, since this one is lost: %s", box.Reason))
 	case box.State != api.SandboxReady:
 	case box.Notice != "" && old.Notice == "":
 		k.mention(box.Notice)
