@@ -149,7 +149,7 @@ func TestADevcontainer(t *testing.T) {
 	m.stop(t)
 
 	t.Run("comes from the cache in a second VM", func(t *testing.T) {
-		fetched, log := w.fetches.Load(), filepath.Join(w.home.Dir, "data", "logs", "regcache.log")
+		fetched, log := w.fetches.Load(), filepath.Join(w.home.Dir, "logs", "regcache.log")
 		before := contentOf(t, log)
 		w.repo.Write(".devcontainer/devcontainer.json", fmt.Sprintf(`{"image": %q}`, base)).Commit("Only the image")
 		result := w.cb(t, "run", "--json", "--cite", "--base", "HEAD~", "--", "fetch", "https://site.example/second")

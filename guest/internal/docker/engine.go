@@ -52,8 +52,8 @@ type Host struct {
 type Engine struct {
 	host Host
 	api  client
-	// prepare lays out what outlasts a restart of the daemons.
-	prepare func() error
+	// These are done once, since they outlast a restart of the daemons.
+	writeKit, offerProxy func() error
 
 	changing sync.Mutex // held while the daemons start or stop
 
@@ -86,7 +86,7 @@ func (d *daemons) root() string { return fmt.Sprint("/proc/", d.first.Pid, "/roo
 // New offers Docker's socket to the sandbox's commands, and starts nothing.
 func New(host Host) (*Engine, error) {
 	e := &Engine{host: host, api: client(outside(socket)), containers: map[string]container{}}
-	e.prepare = sync.OnceValue(func() error { return errors.Join(writeKit(), host.OfferProxy(proxyAddress)) })
+	e.writeKit, e.offerProxy = sync.OnceValue(writeKit), sync.OnceValue(func() error { return host.OfferProxy(proxyAddress) })
 	_ = os.Remove(rootfs.Sandbox + socket) // an earlier boot may have left it
 	l, err := net.Listen("unix", rootfs.Sandbox+socket)
 	if err != nil {
@@ -136,7 +136,7 @@ func (e *Engine) start() error {
 	if _, err := os.Stat(rootfs.Sandbox + dockerd); err != nil {
 		return errors.New("the guest image has no Docker; run make guest, then make install")
 	}
-	if err := e.prepare(); err != nil {
+	if err := e.writeKit(); err != nil {
 		return fmt.Errorf("cannot set Docker up: %w", err)
 	}
 	d, err := launch(e.host.Processes)
@@ -156,7 +156,7 @@ func (e *Engine) start() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.daemons = d
-	return nil
+	return e.offerProxy() // its address has only now come to be
 }
 
 func launch(processes int) (*daemons, error) {
