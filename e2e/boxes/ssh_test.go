@@ -54,6 +54,7 @@ func TestSSHRunsCommandsAndCopiesFiles(t *testing.T) {
 	}
 	w.equal(fmt.Sprint(w.ssh("kill -9 $$").Code), "255")
 	w.equal(w.box("ssh", "dev", "-F", "none", "--", "cat", "/workspace/README"), "private\n")
+	w.equal(w.Home.Output("sh", "-c", "ssh -F ssh_config dev.cb yes | head -1"), "y\n")
 	editor := w.Home.Command("ssh", w.client("-T", "dev.cb")...)
 	editor.Stdin = strings.NewReader("echo $SHELL | grep -c bash; echo $https_proxy")
 	out, err := editor.Output()

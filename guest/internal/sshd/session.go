@@ -34,6 +34,8 @@ type session struct {
 	cmd      *exec.Cmd
 	// ours are closed when the client leaves. As under OpenSSH, that is all that the command hears of it.
 	ours []*os.File
+	// stdout is among them, unless there is a terminal.
+	stdout *os.File
 }
 
 func (s *server) runSession(offer ssh.NewChannel) {
@@ -76,6 +78,8 @@ func (s *session) answer(request *ssh.Request) (_ *exec.Cmd, ok bool) {
 	case kind == "signal" && hasText && !waiting && s.cmd.Process != nil:
 		number := unix.SignalNum("SIG" + text.Value)
 		ok = number != 0 && s.cmd.Process.Signal(number) == nil
+	case kind == "eow@openssh.com" && s.stdout != nil:
+		ok = s.stdout.Close() == nil
 	case kind == "shell" && waiting:
 		return s.login(), true
 	case kind == "exec" && hasText && waiting:
@@ -114,7 +118,7 @@ func (s *session) onPipes() (drain func(), _ error) {
 	inRead, inWrite, inErr := os.Pipe()
 	outRead, outWrite, outErr := os.Pipe()
 	errRead, errWrite, errErr := os.Pipe()
-	s.ours = append(s.ours, inWrite, outRead, errRead)
+	s.ours, s.stdout = append(s.ours, inWrite, outRead, errRead), outRead
 	for _, theirs := range []*os.File{inRead, outWrite, errWrite} {
 		defer theirs.Close()
 	}

@@ -23,6 +23,9 @@ import (
 // ModeSFTP is the argument that makes cb-sshd serve one SFTP session.
 const ModeSFTP = "sftp"
 
+// version starts as it does because only then does OpenSSH say when its output has closed, as in ssh HOST yes | head.
+const version = "SSH-2.0-OpenSSH-compatible cb-sshd"
+
 type server struct {
 	config *ssh.ServerConfig
 	shell  string
@@ -48,7 +51,7 @@ func Serve(synced bool) error {
 	if err != nil {
 		return err
 	}
-	s := &server{config: &ssh.ServerConfig{NoClientAuth: true, ServerVersion: "SSH-2.0-cb"}, shell: findShell(), synced: synced}
+	s := &server{config: &ssh.ServerConfig{NoClientAuth: true, ServerVersion: version}, shell: findShell(), synced: synced}
 	s.config.AddHostKey(key)
 	seedProfile()
 	link, err := agent.Greet(stdio{os.Stdin, os.Stdout})
