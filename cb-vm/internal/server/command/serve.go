@@ -25,6 +25,7 @@ import (
 	"code-browser/lib/cli"
 	"code-browser/lib/launch"
 	"code-browser/lib/profile"
+	"code-browser/lib/service"
 	"code-browser/lib/settings"
 )
 
@@ -73,6 +74,7 @@ func (f *serveFlags) serve(cmd *cobra.Command, store *state.Store) error {
 	if err != nil {
 		return err
 	}
+	service.CloseStrays() // or every sandbox would inherit them
 	lock, err := lockOut(p)
 	if err != nil {
 		return err

@@ -195,7 +195,7 @@ func (f *Fleet) discard(e *entry, r state.Record) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if e.busy = false; err != nil {
-		// It is tried again when the server next starts.
+		// It is tried again when it is next asked for, or the server starts.
 		f.enter(e, rest.Failed, "it could not be destroyed: "+err.Error())
 		return
 	}

@@ -130,6 +130,8 @@ func (f *Fleet) Change(owner state.Owner, sandbox string, change rest.ChangeSand
 		return r, wire.Errorf(wire.Invalid, "desiredState cannot be %.40q; give running, stopped or destroyed", desired)
 	case desired == "" && change.TTLSeconds == 0:
 		return r, wire.Errorf(wire.Invalid, "that changes nothing; give desiredState or ttlSeconds")
+	case r.DesiredState == rest.Destroyed && desired == rest.Destroyed && r.State == rest.Failed:
+		// The last attempt failed, so there is another.
 	case r.DesiredState == rest.Destroyed && desired == rest.Destroyed:
 		return r, nil
 	case r.DesiredState == rest.Destroyed:

@@ -12,15 +12,10 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
-
 	"code-browser/cb-vm/internal/server/fleet"
 	"code-browser/lib/rest"
 	"code-browser/lib/wire"
 )
-
-// maxUploads bounds those of one token that are being unpacked. More wait for their turn.
-const maxUploads = 2
 
 func (s *Server) getLayer(w http.ResponseWriter, c Call) error {
 	found, err := s.fleet.Layer(c.Owner, c.PathValue("layer"))
@@ -32,7 +27,7 @@ func (s *Server) getLayer(w http.ResponseWriter, c Call) error {
 }
 
 func (s *Server) putLayer(w http.ResponseWriter, c Call) error {
-	turns := s.turnsOf(c)
+	turns := s.shareOf(c.Owner).uploads
 	if err := turns.Acquire(c.Context(), 1); err != nil {
 		return err
 	}
@@ -52,15 +47,6 @@ func (s *Server) putLayer(w http.ResponseWriter, c Call) error {
 	}
 	s.metrics.uploads.Inc()
 	return Reply(w, http.StatusCreated, rest.Layer{Name: c.PathValue("layer")})
-}
-
-func (s *Server) turnsOf(c Call) *semaphore.Weighted {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.uploads[c.Owner] == nil {
-		s.uploads[c.Owner] = semaphore.NewWeighted(maxUploads)
-	}
-	return s.uploads[c.Owner]
 }
 
 // tidy copies a tar, which may be gzipped, without what tar and git archive add that a layer has no place for.

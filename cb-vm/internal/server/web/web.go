@@ -9,15 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"code-browser/cb-vm/internal/server/fleet"
 	"code-browser/cb-vm/internal/server/state"
 	"code-browser/lib/rest"
 )
-
-// recheck is how often the token of a request that goes on is looked up again.
-const recheck = time.Second
 
 // A Server is an http.Handler. Every route must be in lib/rest/openapi.yaml.
 type Server struct {
@@ -28,8 +23,8 @@ type Server struct {
 	methods map[string][]string
 	active  sync.WaitGroup
 
-	mu      sync.Mutex
-	uploads map[state.Owner]*semaphore.Weighted
+	mu     sync.Mutex
+	shares map[state.Owner]share
 }
 
 // A Call is a request, and who made it.
@@ -44,9 +39,7 @@ type Handler func(http.ResponseWriter, Call) error
 
 // New returns the API of a fleet.
 func New(f *fleet.Fleet, metrics *Metrics) *Server {
-	s := &Server{
-		fleet: f, metrics: metrics, mux: http.NewServeMux(), methods: map[string][]string{}, uploads: map[state.Owner]*semaphore.Weighted{},
-	}
+	s := &Server{fleet: f, metrics: metrics, mux: http.NewServeMux(), methods: map[string][]string{}, shares: map[state.Owner]share{}}
 	metrics.watch(f)
 	s.mux.Handle("/", s.adapt("unknown", func(http.ResponseWriter, Call) error {
 		return rest.NotFound.Errorf("there is no such path; see /v1/openapi.yaml")
@@ -114,34 +107,6 @@ func (s *Server) adapt(route string, h Handler) http.HandlerFunc {
 			slog.Error("a request failed", "route", route, "error", err)
 		}
 		send(reply, problem.Status, rest.ProblemMedia, problem)
-	}
-}
-
-// guard also ends a call when its token is revoked.
-func (s *Server) guard(h Handler) Handler {
-	return func(w http.ResponseWriter, c Call) error {
-		scheme, secret, _ := strings.Cut(c.Header.Get("Authorization"), " ")
-		secret = strings.TrimSpace(secret)
-		token, known, err := s.fleet.Store.Authenticate(secret)
-		if err != nil {
-			return err
-		}
-		if !known || !strings.EqualFold(scheme, "Bearer") {
-			w.Header().Set("WWW-Authenticate", `Bearer realm="cb-vm"`)
-			return rest.Unauthenticated.Errorf("the bearer token is missing, wrong or revoked; get one with cb-vm serve token create")
-		}
-		ctx, cancel := context.WithCancelCause(c.Context())
-		defer cancel(nil)
-		defer time.AfterFunc(recheck, func() { s.watchToken(ctx, secret, cancel) }).Stop()
-		return h(w, Call{c.WithContext(ctx), token.Owner})
-	}
-}
-
-func (s *Server) watchToken(ctx context.Context, secret string, cancel context.CancelCauseFunc) {
-	for tick := time.Tick(recheck); ctx.Err() == nil; <-tick {
-		if _, known, err := s.fleet.Store.Authenticate(secret); !known && err == nil {
-			cancel(rest.Unauthenticated.Errorf("the token has been revoked or rotated"))
-		}
 	}
 }
 
