@@ -204,8 +204,8 @@ func (k *Keeper) offerPorts(p *picker.Picker, ports []Port, query string, copyin
 	if box, ready := k.Ready(); ready && err == nil && number > 0 && exact == nil {
 		others = append(others, choice(query, "not listening", intent.Preview{Sandbox: box.ID, Port: uint16(number), Copy: copying}))
 	}
-	if p.Note = "Its pages run in your browser, outside the allow-list."; len(ports) == 0 {
-		p.Note = "Nothing listens yet. Start a server with " + k.space.Keys.Key(command.Run) + ", or type the port that one will have."
+	if p.Note = "It runs outside the allow-list."; len(ports) == 0 {
+		p.Note = "Nothing listens yet; " + k.space.Keys.Key(command.Run) + " starts a server."
 	}
 	p.SetItems(append(exact, others...))
 }

@@ -135,13 +135,16 @@ func (w *Window) drawCode(r canvas.Region, t *theme.Theme) {
 
 // drawPendingKeys lists the commands that the next key can complete.
 func (w *Window) drawPendingKeys(r canvas.Region, t *theme.Theme) {
-	const width = 38
+	const width = 36
 	typed, next := w.keys.Pending()
 	if len(next) == 0 {
 		return
 	}
-	inside := r.Sub(r.W-width-1, r.H-len(next)-2, width, len(next)+2).Box(typed, t.Faint, t.Key)
-	for y, c := range next {
-		inside.Row(y).From(1).Fit(canvas.Span{Text: c.Keys, Style: t.Key}, canvas.Span{Text: "  " + c.Help})
+	// A list that is too long for the screen goes on in more columns, as far as there is room.
+	columns := max(min((len(next)-1)/max(r.H-2, 1)+1, (r.W-3)/width), 1)
+	rows := (len(next)-1)/columns + 1
+	inside := r.Sub(r.W-columns*width-3, r.H-rows-2, columns*width+2, rows+2).Box(typed, t.Faint, t.Key)
+	for i, c := range next {
+		inside.Sub(i/rows*width+1, i%rows, width-1, 1).Fit(canvas.Span{Text: c.Keys, Style: t.Key}, canvas.Span{Text: "  " + c.Help})
 	}
 }
