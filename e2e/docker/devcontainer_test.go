@@ -58,9 +58,12 @@ func TestADevcontainer(t *testing.T) {
 	m := w.open(t, "HEAD")
 
 	// Nothing asks for it: the window's sandbox is reason enough.
-	lines, c, err := api.VMContainerLog.Collect(step(t), w.client, api.ContainerParams{SandboxParams: m.SandboxParams})
+	c, err := api.VMContainerLog.Call(step(t), w.client, api.ContainerParams{SandboxParams: m.SandboxParams}, func(line string) error {
+		_, err := fmt.Fprintln(t.Output(), line)
+		return err
+	})
 	if must(t, err); c.State != api.ContainerReady {
-		t.Fatalf("%+v\n%s", c, strings.Join(lines, "\n"))
+		t.Fatalf("%+v", c)
 	}
 	name := filepath.Base(w.repo.Dir)
 

@@ -110,7 +110,7 @@ storage: {filesystem: {rootdirectory: %q}}
 http: {net: unix, addr: %q}
 `, dir, socket), 0o644))
 	cmd := exec.CommandContext(t.Context(), "docker-registry", "serve", config)
-	cmd.Stderr, cmd.SysProcAttr = t.Output(), &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	must(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // it is killed
 	harness.Eventually(t, "the registry", func() bool { _, err := os.Stat(socket); return err == nil })

@@ -98,3 +98,17 @@ func TestTheUsersOwnToolchains(t *testing.T) {
 	w.configure(fmt.Sprintf("toolchains = [%q]", w.home.Dir))
 	w.contains("the home", w.report("true").Reason, "holds your home")
 }
+
+func TestADevcontainerNeedsAVM(t *testing.T) {
+	w := newWorld(t)
+	w.contains("with none", w.report("--in", "devcontainer", "true").Reason, "the tree has no .devcontainer")
+	w.repo.Write(".devcontainer/devcontainer.json", `{"image": "debian", "initializeCommand": "touch initialized"}`).Commit("Add one")
+	result := w.cb("run", "ls")
+	w.equal("the tree", result.Stdout, "dir\nprobe\n")
+	w.contains("the note", result.Stderr, "devcontainers need a VM")
+	if r := w.report("--in", "devcontainer", "true"); r.Status != "not-run" || r.code != 125 || !strings.Contains(r.Reason, "need a VM") {
+		t.Errorf("asked for by name: %+v", r)
+	}
+	w.equal("with the flag", w.cb("run", "--in", "sandbox", "true").Stderr, "")
+	w.contains("no image", w.cb("run", "--in", "image", "true").Stderr, "needs --image")
+}

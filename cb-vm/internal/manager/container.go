@@ -19,6 +19,8 @@ import (
 const (
 	// upTime is longer than any build that someone would wait for.
 	upTime = time.Hour
+	// maxImage has room for the longest name, tag and digest together.
+	maxImage = 1024
 	// stepPeriod keeps a build's thousands of lines from each being sent to the lease's holder.
 	stepPeriod = 100 * time.Millisecond
 )
@@ -32,12 +34,12 @@ type container struct {
 }
 
 var (
-	imageName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/@+-]{0,511}$`)
+	imageName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/@+-]*$`)
 	notInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)
 )
 
 func checkImage(image string) error {
-	if image != "" && (!imageName.MatchString(image) || strings.Contains(image, "//") || strings.Contains(image, "..")) {
+	if image != "" && (len(image) > maxImage || !imageName.MatchString(image) || strings.Contains(image, "//") || strings.Contains(image, "..")) {
 		return wire.Errorf(wire.Invalid, "%.80q is no image: write it as for docker pull, such as node:22-slim", image)
 	}
 	return nil

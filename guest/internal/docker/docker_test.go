@@ -1,0 +1,96 @@
+//go:build linux
+
+package docker
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+func TestConfigIn(t *testing.T) {
+	const usual, beside = ".devcontainer/devcontainer.json", ".devcontainer.json"
+	for _, test := range []struct {
+		tree fstest.MapFS
+		want string
+	}{
+		{fstest.MapFS{"devcontainer.json": {}, ".devcontainer/Dockerfile": {}}, ""},
+		{fstest.MapFS{usual: {}, beside: {}}, usual},
+		{fstest.MapFS{beside: {}, ".devcontainer/a/devcontainer.json": {}}, beside},
+		{fstest.MapFS{".devcontainer/b/devcontainer.json": {}, ".devcontainer/a/x": {}, ".devcontainer/c/devcontainer.json": {}}, ".devcontainer/b/devcontainer.json"},
+		{fstest.MapFS{usual + "/inside": {}, beside: {Mode: fs.ModeNamedPipe}}, ""},
+	} {
+		if got := configIn(test.tree); got != test.want {
+			t.Errorf("%v: got %q, want %q", test.tree, got, test.want)
+		}
+	}
+}
+
+func TestForwardPorts(t *testing.T) {
+	for config, want := range map[string]string{
+		`{}`: "[]",
+		`{"forwardPorts": [3000, "db:5432", "8080", 3000], "portsAttributes": {"3000": {"label": "Web"}}}`:     "[{3000 Web} {5432 db} {8080 }]",
+		`{"forwardPorts": ["db:1", "db:2"], "portsAttributes": {"db:1": {"label": "A"}, "2": {"label": "B"}}}`: "[{1 A} {2 B}]",
+		`{"forwardPorts": [0, 65536, -1, 1.5, null, {}, "x", 80], "portsAttributes": []}`:                      "[{80 }]",
+		`{"forwardPorts": 80}`: "[]",
+	} {
+		var o outcome
+		if err := json.Unmarshal([]byte(`{"mergedConfiguration":`+config+`}`), &o); err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(o.ports()); got != want {
+			t.Errorf("%s: got %s, want %s", config, got, want)
+		}
+	}
+}
+
+func TestEnvironment(t *testing.T) {
+	env := environment(
+		[]string{"PATH=/bin", "HTTP_PROXY=http://127.0.0.1:3128", "no_proxy=.corp,db", "PIP_CERT=/own.pem", "GOPROXY=direct"},
+		[]string{"PATH=/vm", "GOPROXY=https://mirror.example"},
+		[]string{"db", "dev", "", "shop-db-1"})
+	for name, want := range map[string]string{
+		"PATH": "/bin", "GOPROXY": "https://mirror.example", "HTTP_PROXY": "http://172.17.0.1:3128",
+		"NO_PROXY": ".corp,127.0.0.1,::1,db,localhost,shop-db-1", "PIP_CERT": "/own.pem", "SSL_CERT_FILE": "/dev/cb/roots.pem",
+	} {
+		if got := valueOf(env, name); got != want || len(without(env, name)) != len(env)-1 {
+			t.Errorf("%s: got %q, want %q once, in %q", name, got, want, env)
+		}
+	}
+}
+
+func TestLastLine(t *testing.T) {
+	var last lastLine
+	for _, piece := range []string{"one\ntw", "o\n{\"a\"", ":1}", "\n", "\n"} {
+		fmt.Fprint(&last, piece)
+	}
+	if got := strings.TrimSpace(string(last)); got != `{"a":1}` {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAmendingABundleKeepsTheRest(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "config.json")
+	const limit = `"rlimits":[{"hard":18446744073709551615}]`
+	if err := os.WriteFile(file, []byte(`{"root":{"path":"rootfs"},"later":true,"process":{`+limit+`},"mounts":[{"destination":"/dev"}]}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.MkdirAll(filepath.Join(dir, "rootfs/etc/sudoers.d"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := amendBundle(dir, true, func(process object) error { process["env"] = json.RawMessage(`["A=b"]`); return nil }); err != nil {
+		t.Fatal(err)
+	}
+	got, _ := os.ReadFile(file)
+	for _, want := range []string{limit, `"later":true`, `"env":["A=b"]`, `[{"destination":"/dev"},{`, `"/dev/cb"`, `"/etc/sudoers.d/cb-proxy"`} {
+		if !strings.Contains(string(got), want) {
+			t.Errorf("no %s in %s", want, got)
+		}
+	}
+}
