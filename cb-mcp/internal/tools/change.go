@@ -23,6 +23,7 @@ type changedFile struct {
 
 type changedOut struct {
 	Repository string        `json:"repository"`
+	Copy       api.Path      `json:"local_copy,omitempty" jsonschema:"Where the user can read the box's work and your comments, with cb open"`
 	Base       api.Revision  `json:"base"`
 	Head       api.Revision  `json:"head"`
 	Notice     string        `json:"notice,omitempty"`
@@ -39,6 +40,9 @@ var changedFiles = tool[page.Request, changedOut]{
 			return changedOut{}, err
 		}
 		out := changedOut{Repository: c.address, Base: subject.Base, Head: subject.Head, Notice: subject.Notice}
+		if c.Box != nil {
+			out.Copy = subject.Repo.Location
+		}
 		if subject.Browsing() {
 			out.Notice = cmp.Or(out.Notice, "the base is the head, so nothing has changed; the other tools still work on all of the code")
 		}

@@ -56,7 +56,7 @@ func within(file, dir api.Path) bool {
 func (c *call) find(subject api.Subject, at place) (v version, err error) {
 	file, err := api.GitFile.Call(c.ctx, c.Services, api.FileParams{RangeParams: subject.Range(), Path: relative(subject, at.Path)})
 	if code := wire.CodeOf(err); code == wire.NotFound || code == wire.Invalid {
-		return v, fmt.Errorf("there is no file %.200q at %s; list_files shows what there is", at.Path, subject.Head.Label)
+		return v, fmt.Errorf("there is no file %.200q at %s; list_files shows what there is, which is not what git ignores", at.Path, subject.Head.Label)
 	} else if err != nil {
 		return v, err
 	}

@@ -127,7 +127,7 @@ func (c *call) touched(subject api.Subject) (all []symbol, notice string, err er
 		}
 	}
 	if unparsed > 0 {
-		notice = fmt.Sprintf("%d of the %d changed files could not be parsed; read_diff shows them", unparsed, len(files))
+		notice = fmt.Sprintf("%d of the %d changed files have no definitions that cb can read; read_diff shows them", unparsed, len(files))
 	}
 	return all, notice, err
 }

@@ -66,7 +66,7 @@ var runInRepository = tool[runIn, runOut]{
 		}
 		// To allow commands is not to agree to untracked files.
 		if c.policy() != settings.Allow || len(plan.Questions) > 0 {
-			if err := c.ask("run a command", in.Command, runFacts(subject, plan)...); err != nil {
+			if err := c.ask("run a command", in.Command, c.runFacts(subject, plan)...); err != nil {
 				return out, err
 			}
 		}
@@ -90,13 +90,13 @@ func bash(command string) (api.SandboxCommand, error) {
 	return api.SandboxCommand{Argv: argv, TimeoutMS: runTime.Milliseconds()}, nil
 }
 
-func runFacts(subject api.Subject, plan sandbox.Plan) []api.Fact {
+func (c *call) runFacts(subject api.Subject, plan sandbox.Plan) []api.Fact {
 	isolation := "a VM"
 	if plan.Provider.Isolation != api.IsolationVM {
 		isolation = "shares the kernel of the machine that it is on"
 	}
 	facts := []api.Fact{
-		{Name: "repository", Value: subject.Repo.Address()},
+		{Name: "repository", Value: c.address},
 		{Name: "commit", Value: fmt.Sprintf("%.12s, %s", subject.Head.Commit, subject.Head.Label)},
 		{Name: "sandbox", Value: plan.Provider.Name + ": " + isolation},
 	}

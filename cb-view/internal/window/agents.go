@@ -22,7 +22,7 @@ func (w *Window) questionTakes(event input.Event) bool {
 
 // drawQuestion draws a question that waits at the top of r, and returns what is left.
 func (w *Window) drawQuestion(r canvas.Region, t *theme.Theme) canvas.Region {
-	if w.agents.Dialog() == nil || w.agents.IsOpen() {
+	if w.agents.Dialog() == nil {
 		return r
 	}
 	taken := w.agents.Dialog().DrawAbove(r, t)

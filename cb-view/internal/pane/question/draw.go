@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	maxWidth = 100
 	// frame is the rows that are not text: the borders and the keys.
 	frame = 3
 	// minText is the narrowest that text can be and still show every stand-in whole.
@@ -54,6 +53,7 @@ func (d *Dialog) lay(width int) (whole bool) {
 	for _, fact := range d.Facts {
 		add(fmt.Sprintf("%-*s", margin, fact.Name), strings.Repeat(" ", margin), fact.Value, true)
 	}
+	d.rows = append(d.rows, row{})
 	return whole
 }
 
@@ -68,7 +68,7 @@ func (d *Dialog) status(t *theme.Theme) canvas.Span {
 	return canvas.Span{Text: text, Style: t.Muted}
 }
 
-// DrawAbove draws a question that is not open at the top of r, and returns what it has taken.
+// DrawAbove draws a question that waits at the top of r, and returns the room that it takes from the code.
 func (d *Dialog) DrawAbove(r canvas.Region, t *theme.Theme) canvas.Region {
 	offer := t.Offer(command.AnswerAgent, "answer")
 	if d.State == Aside || r.H/2 <= frame {
@@ -79,9 +79,12 @@ func (d *Dialog) DrawAbove(r canvas.Region, t *theme.Theme) canvas.Region {
 	}
 	d.lay(r.W - 4)
 	r = r.Sub(0, 0, r.W, min(len(d.rows)+frame, r.H/2))
+	if d.State == Open { // it lies over the same place, so the code does not jump
+		return r
+	}
 	d.top = 0
-	keys := d.draw(r, t)
-	if hidden := len(d.rows) - d.height; hidden > 0 {
+	keys := d.draw(r, t, t.Faint)
+	if hidden := len(d.rows) - 1 - d.height; hidden > 0 {
 		offer = append(t.Offer(command.AnswerAgent, "read it all, and answer"), canvas.Span{Text: phrase.Count(hidden, "more row"), Style: t.Warning})
 	}
 	keys.Fit(offer...)
@@ -90,16 +93,15 @@ func (d *Dialog) DrawAbove(r canvas.Region, t *theme.Theme) canvas.Region {
 
 // Draw shows the open dialog over the screen.
 func (d *Dialog) Draw(screen canvas.Region, t *theme.Theme) {
-	width := min(screen.W, maxWidth)
-	whole := d.lay(width - 4)
-	keys := d.draw(screen.Centre(width, len(d.rows)+frame+1), t)
-	d.read = d.read || whole && d.height > 0 && d.top+d.height >= len(d.rows)
+	whole := d.lay(screen.W - 4)
+	keys := d.draw(screen.Sub(0, 1, screen.W, min(len(d.rows)+frame, screen.H-1)), t, t.Warning)
+	d.read = d.read || whole && d.height > 0 && d.top+d.height >= len(d.rows)-1
 	var first []canvas.Span
 	switch {
 	case !whole || d.height == 0:
 		first = []canvas.Span{{Text: "too small   ", Style: t.Warning}}
 	case !d.read:
-		first = t.Hint("space", "read on: "+phrase.Count(len(d.rows)-d.top-d.height, "more row"))
+		first = t.Hint("space", "read on: "+phrase.Count(len(d.rows)-1-d.top-d.height, "more row"))
 	case d.Settled:
 		first = t.Hint("y", "allow once")
 	default:
@@ -109,8 +111,8 @@ func (d *Dialog) Draw(screen canvas.Region, t *theme.Theme) {
 }
 
 // draw draws the box and the rows, and returns the room for the keys.
-func (d *Dialog) draw(r canvas.Region, t *theme.Theme) canvas.Region {
-	inside := r.Box(d.title(), t.Warning, t.Warning.Bold())
+func (d *Dialog) draw(r canvas.Region, t *theme.Theme, border canvas.Style) canvas.Region {
+	inside := r.Box(d.title(), border, t.Warning.Bold())
 	inside = inside.Sub(1, 0, inside.W-2, inside.H)
 	d.height = max(inside.H-1, 0)
 	d.scroll(0)
