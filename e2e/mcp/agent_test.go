@@ -171,7 +171,9 @@ func (a agent) begin(ctx context.Context, tool string, arguments args) func() re
 	return func() result { return <-done }
 }
 
-func (a agent) try(tool string, arguments args) result { return a.begin(a.t.Context(), tool, arguments)() }
+func (a agent) try(tool string, arguments args) result {
+	return a.begin(a.t.Context(), tool, arguments)()
+}
 
 func (a agent) call(tool string, arguments args) result {
 	a.t.Helper()
@@ -220,4 +222,6 @@ func awaitWindow(t *testing.T, home *harness.Home) {
 	})
 }
 
-func allow(w *harness.Terminal) *harness.Terminal { return w.Keys("ctrl-q").WaitFor("y allow once").Keys("y") }
+func allow(w *harness.Terminal) *harness.Terminal {
+	return w.Keys("ctrl-q").WaitFor("y allow once").Keys("y")
+}

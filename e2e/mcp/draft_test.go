@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"code-browser/e2e/harness"
+	"code-browser/e2e/standin"
 	"code-browser/lib/api"
 )
 
@@ -68,4 +69,26 @@ func TestAnAgentAnswersAReviewAfterCommittingItsFix(t *testing.T) {
 	foreign := commentOn(t, home, other, "secret.txt", "Elsewhere.")
 	a.refused("reply", args{"thread": foreign, "body": "b"}, "this change has no thread")
 	a.refused("threads", args{"thread": foreign}, "this change has no thread")
+}
+
+func TestAReplyOnAPullRequestWaitsForTheUsersExport(t *testing.T) {
+	t.Parallel()
+	forge, checkout := standin.New(t, shop(t).Switch("main")), harness.NewRepo(t)
+	pull := forge.Propose("Give a discount", "main", "discount")
+	forge.With(func() { pull.AddThread("shop/basket.go", 7, "stranger", "Is this right?\u200b") })
+	checkout.Git("remote", "add", "origin", forge.CloneURL())
+	checkout.Git("pull", "--quiet", "origin", "main")
+	home := newHome(t, "github.auth = 'environment'", fmt.Sprintf("github.hosts = [%q]", forge.URL)).
+		With("GH_HOST="+forge.Host(), "GH_ENTERPRISE_TOKEN="+standin.Token)
+	review(home, checkout, "fetch", "--head", pull.URL())
+
+	a := start(t, home, checkout, "--head", pull.URL())
+	wantIn(t, a.call("changed_files", nil).JSON, "shop/basket.go")
+	listed := a.call("threads", nil).JSON
+	wantIn(t, listed, `"remote":true`, `"author":"stranger","body":"Is this right?<U+200B>"`)
+	var found struct{ Threads []struct{ ID string } }
+	must(t, json.Unmarshal([]byte(listed), &found))
+	a.call("reply", args{"thread": found.Threads[0].ID, "body": "It is."})
+	wantIn(t, review(home, checkout, "threads", "--remote", "--head", pull.URL()), `"body":"It is.","generated_by":"robot"`, `"waiting":true`)
+	want(t, strings.Contains(fmt.Sprint(pull.Published()), "It is."), false)
 }

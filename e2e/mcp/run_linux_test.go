@@ -89,6 +89,10 @@ func TestUntrackedFilesNeedAYesEvenIfCommandsAreAllowed(t *testing.T) {
 	allow(w.WaitFor("Let these untracked files", "file        .env"))
 	want(t, wait().Stdout, "TOKEN=1\n")
 	want(t, a.run("echo again").Stdout, "again\n")
+	for name := range strings.FieldsSeq(harness.Lines("out/%d", 0, 200)) {
+		repo.Write(name, "")
+	}
+	a.refused("run_in_repository", args{"command": "true"}, "have git ignore or track them")
 }
 
 func TestAQuestionInAWindowTakesNeitherKeysNorAHalfTypedComment(t *testing.T) {

@@ -69,6 +69,11 @@ func (c Clone) replaceRefs(ctx context.Context, wanted map[string]string) error 
 	for ref, commit := range wanted {
 		updates, tips = updates+"update "+ref+"\x00"+commit+"\x00\x00", tips+commit+"\n"
 	}
+	for ref := range wanted {
+		if err == nil { // before any ref has been deleted for its sake
+			_, err = c.local(ctx, "", "check-ref-format", ref)
+		}
+	}
 	if err == nil { // later packs leave out whatever a ref leads to, so all of that must be here
 		_, err = c.local(ctx, tips, "rev-list", "--objects", "--quiet", "--stdin", "--not", "--all")
 	}

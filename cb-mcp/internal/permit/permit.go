@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -48,6 +47,3 @@ func (g *Gate) Ask(ctx context.Context, req *mcp.CallToolRequest, q api.Question
 	}
 	return errUnanswered
 }
-
-// Expiry returns when a question that is asked now stops waiting.
-func Expiry(seconds int) time.Time { return time.Now().Add(time.Duration(seconds) * time.Second) }

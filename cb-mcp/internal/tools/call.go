@@ -11,15 +11,13 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"code-browser/cb-mcp/internal/clip"
-	"code-browser/cb-mcp/internal/permit"
 	"code-browser/lib/api"
 	"code-browser/lib/settings"
 )
 
 const (
-	// maxAgentName bounds what is taken of a client's name, in characters.
-	maxAgentName = 60
+	// maxAgentName bounds what is taken of a client's name, in characters, so that a question's title has room for the rest.
+	maxAgentName = 30
 	// progressInterval is well under the time after which clients give up on a silent call.
 	progressInterval = 5 * time.Second
 )
@@ -64,14 +62,15 @@ func (c *call) ask(action, text string, facts ...api.Fact) error {
 	c.asking.Store(true)
 	defer c.asking.Store(false)
 	return c.gate.Ask(c.ctx, c.request, api.Question{
-		Agent: c.agent(), Action: action, Text: text, Facts: facts, Expires: permit.Expiry(c.settings.AskSeconds),
+		Agent: c.agent(), Action: action, Text: text, Facts: facts,
+		Expires: time.Now().Add(time.Duration(c.settings.AskSeconds) * time.Second),
 	})
 }
 
 // agent returns the name that marks what the agent writes and asks. It is never empty.
 func (c *call) agent() string {
 	client := cmp.Or(c.request.ClientInfo(), &mcp.Implementation{})
-	return cmp.Or(c.GeneratedBy, clip.Start(strings.TrimSpace(client.Name), maxAgentName), "an agent")
+	return cmp.Or(c.GeneratedBy, fmt.Sprintf("%.*s", maxAgentName, strings.TrimSpace(client.Name)), "an agent")
 }
 
 func (c *call) subject() (api.Subject, error) { return c.Source.Subject(c.ctx) }

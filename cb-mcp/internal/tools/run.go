@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,6 +25,8 @@ const (
 	maxCommand = 64 << 10
 	// maxBlocked is how many refused hosts are named.
 	maxBlocked = 20
+	// maxUntracked is how many untracked files the user can be expected to read through in one question.
+	maxUntracked = 200
 )
 
 type runIn struct {
@@ -63,6 +66,9 @@ var runInRepository = tool[runIn, runOut]{
 		plan, err := c.sandboxes.Plan(c.ctx, subject.Repo.Location, subject.Head.Commit)
 		if err != nil {
 			return out, fmt.Errorf("%w; only the user can put that right, and cb doctor tells them how", err)
+		}
+		if slices.ContainsFunc(plan.Questions, func(q api.SandboxQuestion) bool { return len(q.Files) > maxUntracked }) {
+			return out, fmt.Errorf("over %d untracked files would enter the sandbox, and each needs the user's leave; have git ignore or track them", maxUntracked)
 		}
 		// To allow commands is not to agree to untracked files.
 		if c.policy() != settings.Allow || len(plan.Questions) > 0 {
