@@ -59,14 +59,44 @@ func (p *Page) drawTabs(r canvas.Region, t *theme.Theme) {
 		end := r.Text(1, title, style) + 1
 		p.buttons, r = append(p.buttons, button{r.Sub(0, 0, end, 1).Rect, press}), r.From(end)
 	}
-	for i, section := range p.sections {
-		tab(section.Title, i == p.section, func() { p.show(i) })
-	}
+	scopes := r.From(r.W)
 	if p.repo != "" {
-		r = r.From(max(r.W-len(" Everywhere  Here "), 0))
+		scopes = r.From(max(r.W-len(" Everywhere  Here "), 0))
+	}
+	r = r.Sub(0, 0, r.W-scopes.W, 1)
+	first, end := fitTabs(p.sections, p.section, r.W)
+	if first > 0 {
+		tab("‹", false, func() { p.show(first - 1) })
+	}
+	for i := first; i < end; i++ {
+		tab(p.sections[i].Title, i == p.section, func() { p.show(i) })
+	}
+	if end < len(p.sections) {
+		tab("›", false, func() { p.show(end) })
+	}
+	if r = scopes; p.repo != "" {
 		tab("Everywhere", p.scope == settings.User, func() { p.setScope(settings.User) })
 		tab("Here", p.scope == settings.UserRepo, func() { p.setScope(settings.UserRepo) })
 	}
+}
+
+// fitTabs returns the run of sections that has room in a row, with arrows for the rest. It includes the current one.
+func fitTabs(sections []settings.Section, current, width int) (first, end int) {
+	fits := func() bool {
+		used := len(" < ") * (min(first, 1) + min(len(sections)-end, 1))
+		for _, section := range sections[first:end] {
+			used += len(section.Title) + 2
+		}
+		return used <= width
+	}
+	for end = len(sections); !fits() && end-first > 1; {
+		if end > current+1 {
+			end--
+		} else {
+			first++
+		}
+	}
+	return first, end
 }
 
 func (p *Page) drawRow(r canvas.Region, t *theme.Theme, row settings.Row, current bool) {
