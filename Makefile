@@ -126,7 +126,7 @@ lint:
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,browser,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags qemu,inguest,docker ./e2e/sandbox/... ./e2e/docker/... ./guest/...
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags remote ./e2e/sandbox/...
-	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh guest/*.sh packaging/*.sh
+	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh cb-mcp/internal/box/*.sh guest/*.sh packaging/*.sh
 	actionlint .github/workflows/*.yml
 
 bench: build
