@@ -75,8 +75,7 @@ func writeProject(s *menu.Sheet, p api.ProjectState) {
 	}
 	s.Rows = append(s.Rows, menu.Row{Spans: []canvas.Span{sign, {Text: p.Label()}}, Aside: status, Key: "project " + p.Label(), Does: does})
 
-	s.Width -= 2
-	under := len(s.Rows)
+	defer s.Indent()()
 	if made := p.Made(); made != "" {
 		s.Text(made, s.Muted)
 	}
@@ -88,10 +87,6 @@ func writeProject(s *menu.Sheet, p api.ProjectState) {
 	if !p.Base {
 		writeFacts(s, p)
 	}
-	for i := under; i < len(s.Rows); i++ {
-		s.Rows[i].Spans = append([]canvas.Span{{Text: "  "}}, s.Rows[i].Spans...)
-	}
-	s.Width += 2
 }
 
 func writeFacts(s *menu.Sheet, p api.ProjectState) {

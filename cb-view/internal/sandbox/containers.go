@@ -82,7 +82,7 @@ func writeContainer(s *menu.Sheet, c api.Container, fallback string) {
 	row.Spans = []canvas.Span{sign, {Text: nameOf(c)}}
 	s.Rows = append(s.Rows, row)
 
-	defer indent(s)()
+	defer s.Indent()()
 	switch c.State {
 	case api.ContainerStarting: // always one row, so that nothing below it jumps
 		s.Add(canvas.Span{Text: strings.TrimSpace(c.Step), Style: s.Muted})
@@ -99,19 +99,6 @@ func writeContainer(s *menu.Sheet, c api.Container, fallback string) {
 			s.Text("Commands run in "+fallback+" instead.", s.Muted)
 			s.Command("Show its log", command.DevcontainerLog)
 			s.Command("Try it again", command.StartDevcontainer)
-		}
-	}
-}
-
-// indent sets in the rows that are added until done is called.
-func indent(s *menu.Sheet) (done func()) {
-	const margin = "  "
-	first := len(s.Rows)
-	s.Width -= len(margin)
-	return func() {
-		s.Width += len(margin)
-		for i := first; i < len(s.Rows); i++ {
-			s.Rows[i].Spans = append([]canvas.Span{{Text: margin}}, s.Rows[i].Spans...)
 		}
 	}
 }

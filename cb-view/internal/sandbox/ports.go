@@ -95,7 +95,7 @@ func (k *Keeper) Ports() (all []Port) {
 			ports = append(ports, Port{p, box})
 		}
 		if box.Repo == k.repo && box.Commit == k.commit {
-			all = append(ports, all...)
+			all = slices.Concat(ports, all)
 		} else if box.Repo == k.repo {
 			all = append(all, ports...)
 		}

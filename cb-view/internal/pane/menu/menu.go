@@ -48,6 +48,19 @@ func (s *Sheet) Text(text string, style canvas.Style) {
 	}
 }
 
+// Indent sets in the rows that are added until done is called.
+func (s *Sheet) Indent() (done func()) {
+	const margin = "  "
+	first := len(s.Rows)
+	s.Width -= len(margin)
+	return func() {
+		s.Width += len(margin)
+		for i := first; i < len(s.Rows); i++ {
+			s.Rows[i].Spans = append([]canvas.Span{{Text: margin}}, s.Rows[i].Spans...)
+		}
+	}
+}
+
 // Button adds a row that does something.
 func (s *Sheet) Button(text string, does intent.Intent) {
 	s.Rows = append(s.Rows, Row{Spans: []canvas.Span{{Text: "› ", Style: s.Key}, {Text: text}}, Key: text, Does: does})
