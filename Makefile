@@ -102,6 +102,8 @@ test-full: test guest
 		PATH="$$npm:$$PATH" CB_INDEXERS=$$indexers go test -count=1 -timeout 30m -tags indexers -run '^TestIndexers' $(TESTFLAGS) ./e2e
 	chromium=$$(.ci/tool chromium) && PATH="$$chromium:$$PATH" go test -count=1 -tags browser -run '^TestPreviewsInABrowser' $(TESTFLAGS) ./e2e
 	qemu=$$(.ci/tool qemu) && PATH="$$qemu:$$PATH" CB_GUEST='$(abspath $(BIN))/guest' go test -count=1 -tags qemu $(TESTFLAGS) ./e2e/sandbox
+	qemu=$$(.ci/tool qemu) && ssh=$$(.ci/tool ssh) && \
+		PATH="$$qemu:$$ssh:$$PATH" CB_GUEST='$(abspath $(BIN))/guest' go test -count=1 -tags qemu -run '^Test(SSH|AVM)' $(TESTFLAGS) ./e2e/boxes
 
 # Docker in an emulated machine takes too long for CI.
 test-docker: guest
@@ -134,7 +136,7 @@ lint:
 	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet -tags newgit,browser,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,browser,clients,schema,indexers $(PACKAGES)
-	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags dist,soak,qemu,inguest,docker ./e2e/sandbox/... ./e2e/docker/... ./guest/... ./e2e/packages/... ./e2e/soak/...
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags dist,soak,qemu,inguest,docker ./e2e/boxes/... ./e2e/sandbox/... ./e2e/docker/... ./guest/... ./e2e/packages/... ./e2e/soak/...
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags remote ./e2e/sandbox/...
 	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh cb-mcp/internal/box/*.sh guest/*.sh packaging/*.sh
 	actionlint .github/workflows/*.yml
