@@ -117,21 +117,52 @@ func (s *Socket) Write(p []byte) (n int, err error) {
 // that error. The bytes that data gets are not empty, and are valid until it returns.
 func (s *Socket) Receive(data func([]byte) error, control func(Message) error) error {
 	for buffer := new(bytes.Buffer); ; buffer.Reset() {
-		kind, err := s.next(buffer)
-		switch {
-		case errors.Is(err, websocket.ErrMessageTooBig):
-			err = wire.Errorf(wire.Limit, "a message is over the limit of %d MiB", MaxBody>>20)
-		case err != nil:
-			err = ErrLost
-		case kind == websocket.MessageText:
-			err = interpret(buffer.Bytes(), control)
-		case buffer.Len() > 0:
+		err := s.fill(buffer, control)
+		if err == nil {
 			err = data(buffer.Bytes())
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// Stream is Receive for a caller that reads the bytes. Ended is told why there are no more before that caller is.
+func (s *Socket) Stream(control func(Message) error, ended func(error)) io.Reader {
+	return &stream{socket: s, control: control, ended: ended}
+}
+
+type stream struct {
+	socket  *Socket
+	control func(Message) error
+	ended   func(error)
+	unread  bytes.Buffer
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	if err := s.socket.fill(&s.unread, s.control); err != nil {
+		s.unread.Reset()
+		s.ended(err)
+		return 0, err
+	}
+	return s.unread.Read(p)
+}
+
+// fill passes on text messages until the buffer holds some bytes.
+func (s *Socket) fill(buffer *bytes.Buffer, control func(Message) error) error {
+	for buffer.Len() == 0 {
+		switch kind, err := s.next(buffer); {
+		case errors.Is(err, websocket.ErrMessageTooBig):
+			return wire.Errorf(wire.Limit, "a message is over the limit of %d MiB", MaxBody>>20)
+		case err != nil:
+			return ErrLost
+		case kind == websocket.MessageText:
+			if err := interpret(buffer.Next(buffer.Len()), control); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (s *Socket) next(into *bytes.Buffer) (websocket.MessageType, error) {
@@ -172,16 +203,3 @@ func (s *Socket) Close() error {
 
 // Done is closed by Close.
 func (s *Socket) Done() <-chan struct{} { return s.open.Done() }
-
-// Stream receives in the background, and returns the bytes. Control gets each text message after the bytes before it
-// have been read, and ended is told why there are no more before the reader is.
-func (s *Socket) Stream(control func(Message) error, ended func(error)) io.Reader {
-	r, w := io.Pipe()
-	context.AfterFunc(s.open, func() { r.Close() })
-	go func() {
-		err := s.Receive(func(data []byte) error { return pour(w, data) }, control)
-		ended(err)
-		w.CloseWithError(err)
-	}()
-	return r
-}

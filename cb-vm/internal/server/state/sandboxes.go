@@ -27,7 +27,11 @@ func (s *Store) Save(r Record) error {
 		return err
 	}
 	destroyed := sql.Null[int64]{V: r.Changed.Unix(), Valid: r.State == rest.Destroyed}
-	_, err = s.db.Exec(`INSERT INTO sandboxes (id, owner, record, destroyed) VALUES (?1, ?2, ?3, ?4)
+	db := s.db
+	if r.Mode == rest.ModeSandbox { // which a power cut ends anyway
+		db = s.hasty
+	}
+	_, err = db.Exec(`INSERT INTO sandboxes (id, owner, record, destroyed) VALUES (?1, ?2, ?3, ?4)
 		ON CONFLICT (id) DO UPDATE SET record = ?3, destroyed = ?4`, r.ID, r.Owner, string(text), destroyed)
 	return err
 }
@@ -52,7 +56,7 @@ func (s *Store) Destroyed(owner Owner, id string) (r Record, ok bool, err error)
 
 // Forget deletes the records of those that were destroyed before a time.
 func (s *Store) Forget(before time.Time) error {
-	_, err := s.db.Exec("DELETE FROM sandboxes WHERE destroyed < ?", before.Unix())
+	_, err := s.hasty.Exec("DELETE FROM sandboxes WHERE destroyed < ?", before.Unix())
 	return err
 }
 

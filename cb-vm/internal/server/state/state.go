@@ -4,6 +4,7 @@ package state
 import (
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
@@ -19,7 +20,11 @@ import (
 var migrations embed.FS
 
 // A Store may be open in several processes at once.
-type Store struct{ db *sql.DB }
+type Store struct {
+	db *sql.DB
+	// hasty does not wait for the disk. What it writes outlasts this process, but perhaps not a power cut.
+	hasty *sql.DB
+}
 
 // Open returns the store in dir, which it makes or brings up to date.
 func Open(dir string) (*Store, error) {
@@ -27,18 +32,21 @@ func Open(dir string) (*Store, error) {
 		return nil, fmt.Errorf("cannot make the server's directory: %w", err)
 	}
 	file := filepath.Join(dir, "state.sqlite")
-	address := url.URL{Scheme: "file", Path: file, RawQuery: "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=10000&_txlock=immediate"}
-	db, err := sql.Open("sqlite3", address.String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(4)
-	db.SetMaxIdleConns(4)
-	if err := migrate(db); err != nil {
-		db.Close()
+	s := &Store{db: connect(file, "FULL"), hasty: connect(file, "NORMAL")}
+	if err := migrate(s.db); err != nil {
+		s.Close()
 		return nil, fmt.Errorf("cannot open %s: %w", file, err)
 	}
-	return &Store{db}, nil
+	return s, nil
+}
+
+func connect(file, synchronous string) *sql.DB {
+	const connections = 4
+	options := "_journal_mode=WAL&_foreign_keys=on&_busy_timeout=10000&_txlock=immediate&_synchronous=" + synchronous
+	db, _ := sql.Open("sqlite3", (&url.URL{Scheme: "file", Path: file, RawQuery: options}).String()) // fails only for an unknown driver
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return db
 }
 
 func migrate(db *sql.DB) error {
@@ -80,7 +88,7 @@ func (s *Store) Check() error {
 }
 
 // Close closes the file.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return errors.Join(s.hasty.Close(), s.db.Close()) }
 
 // collect scans each row that a query gave.
 func collect[T any](rows *sql.Rows, scan func(*T) error) (all []T, err error) {
