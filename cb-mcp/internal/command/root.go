@@ -107,8 +107,8 @@ func (o *options) serve(cmd *cobra.Command, _ []string) error {
 			return next(call, method, req)
 		}
 	})
-	if err := server.Run(ctx, &mcp.StdioTransport{}); ctx.Err() == nil && !errors.Is(err, io.EOF) {
-		return err
+	if err := server.Run(ctx, &mcp.StdioTransport{}); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("cannot go on with the MCP client: %w", err)
 	}
 	return nil
 }
