@@ -174,7 +174,7 @@ func TestBindings(t *testing.T) {
 
 func TestThePageForEveryRepositoryLeavesOutThisOne(t *testing.T) {
 	layers := layersOf("view.tab_width = 2", "view.tab_width = 8")
-	for scope, want := range map[Scope]string{User: "view keys github sandbox index egress mcp 2", UserRepo: "view keys repository sandbox index mcp 8"} {
+	for scope, want := range map[Scope]string{User: "view keys github sandbox index egress remote mcp 2", UserRepo: "view keys repository sandbox index mcp 8"} {
 		got, page := "", layers.Sections(scope)
 		for _, section := range page {
 			got += section.Name + " "
