@@ -39,6 +39,7 @@ func TestIndexersAndServers(t *testing.T) {
 	home, repo := homeWithRegistries(t), polyglot(t, canaries)
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Minute)
 	defer cancel()
+	home.Output("cb", "config", "set", "-C", repo.Dir, "versions.rust:crate", "1.70")
 	client, lease := leased(ctx, t, home)
 	head := api.RevParams{Repo: api.Path(repo.Dir), Rev: repo.Rev("HEAD")}
 
@@ -58,6 +59,18 @@ func TestIndexersAndServers(t *testing.T) {
 	if err != nil || t.Failed() || len(states) != 7+6 {
 		t.Fatal(len(states), err)
 	}
+
+	t.Run("each says which version it really had", func(t *testing.T) {
+		for label, s := range states {
+			var warning string
+			if s.Ecosystem == api.EcosystemRust {
+				warning = "made with rust " + s.UsedVersion + ", not 1.70: the tools need 1.85 or later"
+			}
+			if s.UsedVersion == "" || s.Place != api.PlaceSandbox || s.Detail != warning && s.ID != "python:py/old" {
+				t.Errorf("%s: %+v, %s", label, s.Workplace, s.Detail)
+			}
+		}
+	})
 
 	t.Run("build scripts ran in the sandbox or not at all", func(t *testing.T) {
 		ran := inSandbox(ctx, t, client, lease, head, "cd; echo ran-*")
