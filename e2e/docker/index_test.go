@@ -16,7 +16,7 @@ import (
 	"code-browser/lib/api"
 )
 
-// The real toolchain and indexer would take hours here. These stand-ins act on /place, which only the images have.
+// The real toolchain and indexer are too slow here. These stand-ins act on /place, which only the images have.
 const (
 	// scipGo is on the host, so it reaches every place as a tool. It indexes only where a module's file "places" allows.
 	scipGo = `#!/bin/sh
@@ -91,7 +91,9 @@ func TestIndexesInContainers(t *testing.T) {
 
 	states := map[api.Path]api.ProjectState{}
 	_, err := api.IntelIndex.Call(step(t), w.client, api.IndexParams{RevParams: head, Lease: w.token}, func(s api.ProjectState) error {
-		t.Log(s.ID, s.Phase, s.Made(), s.Detail)
+		if states[s.Root].Phase != s.Phase {
+			t.Log(s.ID, s.Phase, s.Made(), s.Detail)
+		}
 		states[s.Root] = s
 		return nil
 	})
