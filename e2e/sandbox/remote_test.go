@@ -175,7 +175,7 @@ func TestTheServersIsolationAndLimitsAreTheOnesThatCount(t *testing.T) {
 	w.server.Configure("sandbox.memory_mib = 200").Start("--max-machines", "1")
 	w.configure()
 	w.home.Output("cb", "stop")
-	w.contains("the providers", w.home.Output("cb-vm", "providers"), "it allows only 200 MiB")
+	w.contains("the providers", w.home.Output("cb-vm", "providers"), "it lowers sandbox.memory_mib to 200\"")
 	w.contains("auto", w.cb("run", "--json", "--provider", "auto", "true").Stdout, `"provider":"namespace"`)
 
 	b := w.open()

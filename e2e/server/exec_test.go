@@ -136,7 +136,8 @@ func TestALinkCannotPickAPathOrALimit(t *testing.T) {
 	_, err := u.Client.Open(t.Context(), rest.SandboxPath(u.create(rest.CreateSandbox{}), "link"))
 	u.refused("one that is not linked", err, rest.Conflict, "created as linked")
 
-	socket, err := u.Client.Open(t.Context(), rest.SandboxPath(u.create(rest.CreateSandbox{Linked: true}), "link"))
+	path := rest.SandboxPath(u.create(rest.CreateSandbox{Linked: true}), "link")
+	socket, err := u.Client.Open(t.Context(), path)
 	u.must(err)
 	defer socket.Close()
 	session, err := agent.Relay(struct {
@@ -154,4 +155,10 @@ func TestALinkCannotPickAPathOrALimit(t *testing.T) {
 	}
 	exit, err := agent.Exec.Call(t.Context(), client, agent.Command{Argv: []string{"/bin/sh", "-c", "exit 5"}, Dir: "/"}, wire.Streams{})
 	u.equal("a call that is relayed", fmt.Sprint(exit.Code, err), "5 <nil>")
+
+	// A server may not have noticed that a link is dead, so the next must end it.
+	next, err := u.Client.Open(t.Context(), path)
+	u.must(err)
+	defer next.Close()
+	<-session.Done()
 }

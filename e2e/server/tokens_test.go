@@ -195,3 +195,18 @@ func TestRotatingAndRevoking(t *testing.T) {
 	u.set(box, rest.Running)
 	u.equal("its files", u.sh(box, "cat file"), "kept\n")
 }
+
+func TestOneTokenCannotHoldEveryConnection(t *testing.T) {
+	alice := start(t)
+	bob, id := join(t, alice.server, "bob"), alice.create(rest.CreateSandbox{})
+	direct := rest.NewClient(alice.server.Direct, alice.Token, nil)
+	for range 512 {
+		socket, err := direct.Open(t.Context(), rest.SandboxPath(id, "exec"))
+		alice.must(err)
+		defer socket.Close()
+	}
+	_, err := alice.Client.Host(t.Context())
+	alice.refused("one more", err, rest.OverLimit, "512 requests")
+	_, err = bob.Client.Host(t.Context())
+	bob.must(err)
+}

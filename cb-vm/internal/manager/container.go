@@ -63,9 +63,9 @@ func (s *sandbox) newContainer(image string) *container {
 	case image == "" && !s.config.Devcontainer:
 		c.info.Reason = "sandbox.devcontainer is off"
 	case image == "" && !isVM:
-		c.info.Reason = "devcontainers need a VM, and this is a " + s.info.Provider + " sandbox; see cb-vm providers"
+		c.info.Reason = "devcontainers need a VM, and this is a " + string(s.info.Isolation) + " sandbox; see cb-vm providers"
 	case !isVM:
-		c.info.Reason = "containers need a VM, and this is a " + s.info.Provider + " sandbox; see cb-vm providers"
+		c.info.Reason = "containers need a VM, and this is a " + string(s.info.Isolation) + " sandbox; see cb-vm providers"
 	default:
 		return c
 	}

@@ -82,9 +82,15 @@ func (p *Provider) Check(_ context.Context, config settings.Sandbox) (string, er
 		return "", p.err
 	}
 	note := fmt.Sprintf("%.40s at %s, %.300s", p.host.Provider, p.config.URL, strings.ReplaceAll(p.host.Note, "this machine", "the server"))
-	if most := rest.LimitsOf(p.host.Limits.Within(config)); most != rest.LimitsOf(config) {
-		note += fmt.Sprintf("; it allows only %d MiB, %d processors, %d processes and %d GiB", most.MemoryMiB, most.CPUs, most.Processes, most.DiskGiB)
+	lowered := func(asked, most int, key string) {
+		if most < asked {
+			note += fmt.Sprintf("; it lowers sandbox.%s to %d", key, most)
+		}
 	}
+	lowered(config.MemoryMiB, p.host.Limits.MemoryMiB, "memory_mib")
+	lowered(config.CPUs, p.host.Limits.CPUs, "cpus")
+	lowered(config.Processes, p.host.Limits.Processes, "processes")
+	lowered(config.DiskGiB, p.host.Limits.DiskGiB, "disk_gib")
 	return note, nil
 }
 
