@@ -1,4 +1,4 @@
-//go:build linux && !qemu
+//go:build linux && !qemu && !remote
 
 package sandbox
 
