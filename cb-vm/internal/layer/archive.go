@@ -31,8 +31,8 @@ func Digest(path string) (string, error) {
 
 func digestFile(path string) string { return path + ".sha256" }
 
-// An archive is a sink that writes a tar.
-type archive struct {
+// A tarball is a sink that writes a tar.
+type tarball struct {
 	file    *os.File
 	sum     hash.Hash
 	pending *bufio.Writer
@@ -47,10 +47,10 @@ func newArchive(path string) (sink, error) {
 	}
 	sum := sha256.New()
 	pending := bufio.NewWriterSize(io.MultiWriter(file, sum), 256<<10)
-	return archive{file, sum, pending, tar.NewWriter(pending), make([]byte, 128<<10)}, nil
+	return tarball{file, sum, pending, tar.NewWriter(pending), make([]byte, 128<<10)}, nil
 }
 
-func (a archive) add(e entry, content io.Reader) error {
+func (a tarball) add(e entry, content io.Reader) error {
 	header := &tar.Header{Typeflag: tar.TypeReg, Name: e.name, Linkname: e.target, Size: e.size, Mode: int64(e.mode.Perm()), ModTime: e.modified}
 	switch e.mode.Type() {
 	case fs.ModeDir:
@@ -65,7 +65,7 @@ func (a archive) add(e entry, content io.Reader) error {
 	return err
 }
 
-func (a archive) close() error {
+func (a tarball) close() error {
 	if err := errors.Join(a.tar.Close(), a.pending.Flush(), a.file.Close()); err != nil {
 		return err
 	}
