@@ -103,8 +103,12 @@ func (j job) devcontainer(ctx context.Context) (c container, ports []api.Forward
 	}
 
 	fmt.Fprintln(j.log, "Reading", config)
+	downloads, err := keepDownloads()
+	if err != nil {
+		return c, nil, err
+	}
 	// The built-in frontend does all that features need, and the directive would fetch another from Docker Hub.
-	text, err := cli(ctx, "up", "--remove-existing-container", "--include-merged-configuration", "--omit-syntax-directive", "--skip-post-attach")
+	text, err := cli(ctx, "up", append(downloads, "--remove-existing-container", "--include-merged-configuration", "--omit-syntax-directive", "--skip-post-attach")...)
 	var result outcome
 	if unreadable := json.Unmarshal(text, &result); err != nil && result.failure() != "" {
 		return c, nil, errors.New(result.failure())

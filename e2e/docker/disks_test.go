@@ -1,0 +1,78 @@
+//go:build docker && linux
+
+package docker
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"code-browser/lib/api"
+	"code-browser/lib/wire"
+)
+
+// window opens a sandbox that reuses what it can, and starts no container yet.
+func (w *world) window(t *testing.T, rev string) machine {
+	t.Helper()
+	sandbox, err := api.VMOpen.Call(step(t), w.client, api.VMOpenParams{Token: w.token, Repo: api.Path(w.repo.Dir), Rev: rev, Reuse: true})
+	must(t, err)
+	return machine{w, api.SandboxParams{Token: w.token, Sandbox: sandbox.ID}}
+}
+
+// scratchTemplate waits for a build to have ended, and returns how.
+func (w *world) scratchTemplate(t *testing.T) api.KeptDisk {
+	t.Helper()
+	for ctx, tick := step(t), time.Tick(time.Second); ; <-tick {
+		disks, _, err := api.VMDisks.Collect(ctx, w.client, wire.None{})
+		must(t, err)
+		if i := slices.IndexFunc(disks, func(d api.KeptDisk) bool { return d.Kind == api.KeptScratch }); i >= 0 && disks[i].Problem != "it is being built" {
+			return disks[i]
+		}
+	}
+}
+
+func TestDisksThatHoldImages(t *testing.T) {
+	image := registryHost + "/language:1"
+	w := newWorld(t, "sandbox.scratch_template = true", fmt.Sprintf(`sandbox.images = ["go=%s", "node=%[1]s", "python=%[1]s", "rust=%[1]s"]`, image))
+	w.repo.Write(".devcontainer/devcontainer.json", `{
+	"build": {"dockerfile": "Dockerfile"},
+	"postCreateCommand": "ls >before; test -e $npm_config_cache && echo cached >how || { fetch https://site.example/package >$npm_config_cache; echo fetched >how; }"
+}`).Write(".devcontainer/Dockerfile", "FROM "+image+"\nRUN cat /proc/sys/kernel/random/uuid >/built\n").Commit("First")
+	layers := func() int {
+		found, _ := filepath.Glob(filepath.Join(w.home.Dir, "cache/sandbox/disks/layers/*"))
+		return len(found)
+	}
+
+	t.Run("a failed build leaves nothing and is not tried again", func(t *testing.T) {
+		w.window(t, "HEAD").stop(t)
+		failed := w.scratchTemplate(t)
+		contains(t, "the problem", failed.Problem, "cannot pull "+image)
+		w.push(t, "language:1", nil, busybox(t), fetcher(t))
+		w.window(t, "HEAD").stop(t)
+		equal(t, "after another VM", w.scratchTemplate(t).Problem, failed.Problem)
+		w.home.Output("cb-vm", "disks", "prune", "--all")
+		equal(t, "layers", layers(), 0)
+	})
+
+	w.window(t, "HEAD").stop(t)
+	equal(t, "the scratch template's problem", w.scratchTemplate(t).Problem, "")
+	first := w.window(t, "HEAD")
+	t.Run("a VM started from the scratch template", func(t *testing.T) {
+		equal(t, "its images", first.sh(t, inVM, "docker image ls --format '{{.Repository}}:{{.Tag}}'"), image)
+		out, run := first.run(t, api.SandboxCommand{Argv: []string{"sh", "-c", "test -x /bin/fetch && echo runs"}, In: api.PlaceImage, Image: image})
+		equal(t, "a container of it, and the hosts that were asked", fmt.Sprint(out, run.Hosts), "runs\n[]")
+	})
+
+	t.Run("a second window builds and downloads nothing", func(t *testing.T) {
+		first.ready(t, "")
+		built := first.sh(t, inDev, "cat /built")
+		equal(t, "the first time", first.sh(t, inDev, "cat how; touch /in-the-container"), "fetched")
+		first.stop(t)
+		second := w.window(t, "HEAD")
+		equal(t, "old containers", second.sh(t, inVM, "docker ps -aq"), "")
+		second.ready(t, "")
+		equal(t, "the second time", second.sh(t, inDev, "cat /built how before; ls /in-the-container 2>/dev/null"), built+"\ncached\nbefore")
+	})
+}
