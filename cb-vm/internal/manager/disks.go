@@ -105,7 +105,8 @@ func (m *manager) leave(s *sandbox, began time.Time) {
 	m.mu.Lock()
 	wanted := s.err == nil && !s.discard && s.info.State == api.SandboxStopped
 	// Dependencies come through the proxy, but layers can be built without it.
-	built := wanted && s.info.Devcontainer && s.box.Isolation == api.IsolationVM && s.box.Base.About.Commit != s.commit
+	devcontainer := s.container("")
+	built := devcontainer >= 0 && s.containers[devcontainer].info.State == api.ContainerReady && s.box.Base.About.Commit != s.commit
 	m.mu.Unlock()
 	if !wanted {
 		return
