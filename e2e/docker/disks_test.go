@@ -51,9 +51,9 @@ func TestDisksThatHoldImages(t *testing.T) {
 		contains(t, "the problem", failed.Problem, "cannot pull "+image)
 		w.push(t, "language:1", nil, busybox(t), fetcher(t))
 		w.window(t, "HEAD").stop(t)
+		equal(t, "layers", layers(), 0)
 		equal(t, "after another VM", w.scratchTemplate(t).Problem, failed.Problem)
 		w.home.Output("cb-vm", "disks", "prune", "--all")
-		equal(t, "layers", layers(), 0)
 	})
 
 	w.window(t, "HEAD").stop(t)
