@@ -70,6 +70,7 @@ func (e *exchange) addCredential(r *http.Request) error {
 			}
 		}
 		h.Set(key.Header, value)
+		e.added.Store(true)
 	}
 	// Credentials often share a secret, and each spelling costs a pass over the reply.
 	slices.SortFunc(e.mask, bytes.Compare)

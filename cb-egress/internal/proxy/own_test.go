@@ -84,7 +84,7 @@ func TestABrokerDecidesEachOfGitsRequests(t *testing.T) {
 	})
 	listener := must(net.Listen("unix", socket))
 	go func() { _ = broker.Serve(t.Context(), listener) }()
-	credential := must(egress.Credential{Host: "git.test", Paths: []string{"/app.git"}, User: "me", Broker: socket}.Checked())
+	credential := must(egress.Credential{Name: "app", Host: "git.test", Paths: []string{"/app.git"}, User: "me", Broker: socket}.Checked())
 	r := newRig(t, owning(NewOwn(nil, []egress.Credential{credential}, true))).allow("git.test")
 	r.serveTLS(r.site, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -114,6 +114,9 @@ func TestABrokerDecidesEachOfGitsRequests(t *testing.T) {
 		{get("/app.git2/info/refs?service=git-upload-pack", "git.test"), nil, 200, " false>"},
 	} {
 		r.secureOwn().say(c.request).reply(c.status, c.text)
+		if e, added := r.event(api.EgressRequest), strings.HasPrefix(c.text, " true"); (e.Credential == "app") != added {
+			t.Errorf("%q: the log has the credential %q, but whether one was added is %v", c.request, e.Credential, added)
+		}
 		var got *api.GitAccess
 		if len(asked) > 0 {
 			got = new(<-asked)

@@ -26,6 +26,8 @@ type session struct {
 	// keys are the client's credentials for the target, and key the one that covers this request.
 	keys []*secret.Key
 	key  *secret.Key
+	// added is set once the request carries that one, whose source may have failed or refused.
+	added atomic.Bool
 
 	id             uint64
 	started        time.Time
@@ -159,7 +161,7 @@ func (s *session) record(outcome problem) {
 		Verdict: s.decision.Verdict, Reason: s.decision.Reason, Needs: s.decision.Needs, Private: s.decision.Private,
 		Bytes: sent + s.received.Load(), Sent: sent,
 	}
-	if s.key != nil {
+	if s.added.Load() {
 		event.Credential = s.key.Name
 	}
 	outcome.mark(&event)
