@@ -53,6 +53,7 @@ func TestSSHRunsCommandsAndCopiesFiles(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	w.equal(fmt.Sprint(w.ssh("kill -9 $$").Code), "255")
+	w.equal(w.sshOutput("cat /proc/$PPID/comm; readlink /proc/$PPID/fd/0 || echo hidden"), "cb-sshd\nhidden\n")
 	w.equal(w.box("ssh", "dev", "-F", "none", "--", "cat", "/workspace/README"), "private\n")
 	w.equal(w.Home.Output("sh", "-c", "ssh -F ssh_config dev.cb yes | head -1"), "y\n")
 	editor := w.Home.Command("ssh", w.client("-T", "dev.cb")...)
@@ -95,8 +96,10 @@ func TestSSHRunsCommandsAndCopiesFiles(t *testing.T) {
 
 func TestSSHGivesATerminalWhoseJobsCanOutliveIt(t *testing.T) {
 	w := newWorld(t)
-	w.box("create", "dev")
+	w.Home.Output("cb", "template", "build", "tools", "--install", "echo A=profile >>~/.profile; echo B=bashrc >>~/.bashrc")
+	w.box("create", "dev", "--template", "tools")
 	shell := w.Home.Start(harness.Options{}, "cb", "box", "ssh", "dev", "-F", "none").WaitFor("dev:/workspace$")
+	shell.Type("echo $A $B\r").WaitFor("profile bashrc")
 	shell.Type("echo $PWD $(stty size)\r").WaitFor("/workspace 24 80").Resize(100, 30)
 	shell.Type("until [ \"$(stty size)\" = '30 100' ]; do :; done; echo re''sized\r").WaitFor("resized")
 	shell.Type("mkfifo ~/in ~/out; sh -c 'echo wait$0; exec cat ~/in' ing\r").WaitFor("waiting").Keys("ctrl-c")

@@ -11,13 +11,16 @@ import (
 	"code-browser/lib/api"
 )
 
-const profile = `# /etc/profile may have replaced the box's PATH.
+const (
+	shProfile = `# /etc/profile may have replaced the box's PATH.
 PATH=${CB_PATH:-$PATH}
-if [ -n "$BASH" ]; then
-	PS1='$CB_BOX:\w\$ '
-	if [ -f ~/.bashrc ]; then . ~/.bashrc; fi
-fi
 `
+	// bashProfile is a file apart, since a template's installers often leave a .profile.
+	bashProfile = shProfile + `PS1='$CB_BOX:\w\$ '
+if [ -f ~/.profile ]; then . ~/.profile; fi
+if [ -f ~/.bashrc ]; then . ~/.bashrc; fi
+`
+)
 
 // findShell prefers bash, which editors expect.
 func findShell() string {
@@ -27,9 +30,13 @@ func findShell() string {
 	return "/bin/sh"
 }
 
-// seedProfile gives a home that has no .profile one. A shell works without it, so a failure stops nothing.
-func seedProfile() {
-	file, err := os.OpenFile(filepath.Join(api.SandboxHome, ".profile"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+// seedProfile writes the shell's profile, unless the home has one. A shell works without it, so a failure stops nothing.
+func seedProfile(shell string) {
+	name, profile := ".profile", shProfile
+	if filepath.Base(shell) == "bash" {
+		name, profile = ".bash_profile", bashProfile
+	}
+	file, err := os.OpenFile(filepath.Join(api.SandboxHome, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err == nil {
 		_, _ = file.WriteString(profile)
 		file.Close()

@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -41,6 +42,10 @@ type stdio struct {
 // Serve serves the connections that come on standard input, until that ends. With synced, a session's exit status
 // means that what it wrote is on the disk.
 func Serve(synced bool) error {
+	// Otherwise any process of the box could trace this one or open its pipes, and so speak to the user's ssh as its server.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return fmt.Errorf("cannot shield itself from the box's processes: %w", err)
+	}
 	// A user who signals everything in sight should not take the other sessions down.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM)
 	seed := make([]byte, ed25519.SeedSize)
@@ -53,7 +58,7 @@ func Serve(synced bool) error {
 	}
 	s := &server{config: &ssh.ServerConfig{NoClientAuth: true, ServerVersion: version}, shell: findShell(), synced: synced}
 	s.config.AddHostKey(key)
-	seedProfile()
+	seedProfile(s.shell)
 	link, err := agent.Greet(stdio{os.Stdin, os.Stdout})
 	if err != nil {
 		return err
