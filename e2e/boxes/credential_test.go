@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"code-browser/e2e/harness"
 	"code-browser/e2e/standin"
 	"code-browser/lib/rest"
 	"code-browser/lib/wire"
@@ -134,6 +135,8 @@ func TestAnApprovedPushPermitsOneBranchAndOneCommit(t *testing.T) {
 	w.fails("dev", "git push origin work:again", "this box pushes only with approval")
 
 	next := w.Sh("dev", "git commit -q --allow-empty -m One; git commit -q --allow-empty -m Two; git rev-parse HEAD")
+	w.Home.Start(harness.Options{}, "cb", "box", "push", "dev").WaitFor("Push " + next[:12] + " to work? [y/N]").Keys("enter").WaitExit(1)
+	w.equal(w.Forge.Branch("work"), head)
 	w.contains(w.box("push", "dev"), next)
 	w.equal(w.Forge.Branch("work"), next)
 

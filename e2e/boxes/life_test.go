@@ -73,6 +73,17 @@ func TestOneTokenCannotTouchAnothersBox(t *testing.T) {
 	}
 }
 
+func TestABoxTakesTheLimitsAndTheNetworkFlagsOfATemplate(t *testing.T) {
+	w := newWorld(t)
+	w.Create("dev", "--token-env", "FORGE_TOKEN", "--no-network", "--memory-mib", "300", "--processes", "200", "--disk-gib", "1")
+	box, err := w.User.Client.Get(t.Context(), "dev")
+	w.must(err)
+	if want := (rest.Limits{MemoryMiB: 300, CPUs: 1, Processes: 200, DiskGiB: 1}); box.Limits != want || box.Allow == nil || len(box.Allow) > 0 {
+		t.Errorf("got the limits %+v and the allow-list %#v", box.Limits, box.Allow)
+	}
+	w.Sh("dev", "git fetch")
+}
+
 func TestMistakesAreExplained(t *testing.T) {
 	w := newWorld(t)
 	repo := w.Forge.URL("acme/shop")
@@ -92,15 +103,17 @@ func TestMistakesAreExplained(t *testing.T) {
 	w.boxFails("there is no box called", "rm", "plain")
 
 	// A clone that fails leaves the box, to be mended.
-	w.boxFails("credential is missing, wrong or expired", "create", "a", "--repo", repo, "--branch", "topic")
+	w.boxFails("was given no token", "create", "a", "--repo", repo, "--branch", "topic")
 	w.box("stop", "a")
 	w.boxFails("is taken", "create", "a")
 	w.box("set", "a", "--token-command", "echo not-the-token")
-	w.boxFails("credential is missing, wrong or expired", "start", "a")
+	w.boxFails("credential is wrong or has expired", "start", "a")
 	w.box("set", "a", "--token-env", "FORGE_TOKEN")
 	w.box("start", "a")
 	w.equal(w.Sh("a", "git status --short --branch; ls -A"), "## topic...origin/topic\n.git\nREADME")
 
+	w.Home.Start(harness.Options{}, "cb", "box", "set", "a", "--token-command", "echo log in first >&2; false").WaitFor("log in first").WaitExit(1)
+	w.contains(w.Home.Run("cb", "template", "log", "").Stderr, "no name for a template")
 	w.Home.Start(harness.Options{}, "cb", "box", "rm", "a").WaitFor("[y/N]").Keys("enter").WaitExit(1)
 	w.Home.Start(harness.Options{}, "cb", "box", "list").WaitMatch(`^a +running +forge.localhost:\d+/acme/shop +token, push always`).WaitExit(0)
 }

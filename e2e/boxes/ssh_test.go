@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -91,6 +92,24 @@ func TestSSHRunsCommandsAndCopiesFiles(t *testing.T) {
 	// A stranger can choose a host's name, as in a submodule's URL.
 	if got := w.Home.Run("ssh", w.client("-G", "a'b.cb")...); strings.Contains(got.Stdout, "proxycommand") {
 		t.Errorf("a name with a quote reaches the shell:\n%s", got.Stdout)
+	}
+}
+
+func TestSSHConfigWarnsOfWhatWouldOverrideIt(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	ssh, err := exec.LookPath("ssh")
+	if err == nil { // ssh finds its configuration without looking at HOME
+		err = os.WriteFile(filepath.Join(home.Dir, "ssh"), []byte("#!/bin/sh\nexec "+ssh+` -F none -o "ForwardAgent $FORWARD" "$@"`), 0o755)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for forward, warns := range map[string]bool{"yes": true, "no": false} {
+		got := home.With("PATH="+home.Dir, "FORWARD="+forward).Run("cb", "box", "ssh-config")
+		if got.Code != 0 || strings.Contains(got.Stderr, "sets forwardagent") != warns {
+			t.Errorf("with ForwardAgent %s, got %+v", forward, got)
+		}
 	}
 }
 

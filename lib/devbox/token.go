@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/term"
 )
 
 const (
@@ -56,8 +58,14 @@ func (s TokenSource) read(ctx context.Context) (string, error) {
 		// It runs outside every repository, so that none can configure it.
 		cmd := exec.CommandContext(ctx, "/bin/sh", "-c", s.Command)
 		cmd.Dir, cmd.WaitDelay = "/", time.Second
+		if term.IsTerminal(int(os.Stderr.Fd())) { // anywhere else, what it says might be kept
+			cmd.Stderr = os.Stderr
+		}
 		var err error
 		if text, err = cmd.Output(); err != nil {
+			if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				err = fmt.Errorf("it took over %s", commandTime)
+			}
 			return "", fmt.Errorf("the command of --token-command failed: %w", err)
 		}
 	}

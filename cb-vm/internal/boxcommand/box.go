@@ -1,4 +1,4 @@
-// Package boxcommand is the command line of cb box.
+// Package boxcommand is the command line of cb box and cb template.
 package boxcommand
 
 import (
@@ -55,6 +55,17 @@ func connect(cmd *cobra.Command) (*devbox.Client, error) {
 
 func say(text string) { fmt.Fprintln(os.Stderr, "cb:", safetext.Line(text)) }
 
+// declines asks a question, if there is a terminal to ask on.
+func declines(question string) bool {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return false
+	}
+	fmt.Fprint(os.Stderr, safetext.Line(question), " [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer != "y" && answer != "yes"
+}
+
 // withClient adapts a command's body that talks to the server.
 func withClient(run func(*cobra.Command, *devbox.Client, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -69,6 +80,9 @@ func withClient(run func(*cobra.Command, *devbox.Client, []string) error) func(*
 func show(cmd *cobra.Command, boxes ...rest.Sandbox) error {
 	return cli.Print(cmd, func(s rest.Sandbox) []string {
 		row := []string{s.Name, string(s.State), "", "", s.Reason}
+		if s.State == rest.Destroyed {
+			return row[:2]
+		}
 		if s.Box == nil || s.Box.Repository == nil {
 			return row
 		}
@@ -134,12 +148,8 @@ func removeCommand() *cobra.Command {
 	var sure bool
 	cmd := stateCommand("rm", "Delete a box and all its files", func(client *devbox.Client, ctx context.Context, name string) (rest.Sandbox, error) { //nolint:revive // as a method has them
 		box, err := client.Find(ctx, name)
-		if err == nil && !sure && term.IsTerminal(int(os.Stdin.Fd())) {
-			fmt.Fprintf(os.Stderr, "Delete %s, with all that has not been pushed? [y/N] ", safetext.Line(box.Name))
-			answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
-			if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-				err = errors.New("the box is kept")
-			}
+		if err == nil && !sure && declines("Delete "+box.Name+", with all that has not been pushed?") {
+			err = errors.New("the box is kept")
 		}
 		if err != nil {
 			return box, err
@@ -155,7 +165,9 @@ func pushCommand() *cobra.Command {
 		Use:   "push NAME [BRANCH]",
 		Short: "Push a branch from a box that may not push by itself",
 		Long: `Push one branch of a box's checkout, by default the current one. For as long as that takes, the box's credential permits
-that branch to be set to that commit, and nothing else.`,
+that branch to be set to that commit, and nothing else.
+
+Code in the box decides which branch is current, so on a terminal you are asked about one that you did not name.`,
 		Args:              cli.Args("NAME", "[BRANCH]"),
 		ValidArgsFunction: completeName,
 		RunE: withClient(func(cmd *cobra.Command, client *devbox.Client, args []string) error {
@@ -163,15 +175,19 @@ that branch to be set to that commit, and nothing else.`,
 			if err != nil {
 				return err
 			}
-			push, err := findTip(cmd.Context(), client, box.ID, strings.Join(args[1:], ""))
+			branch := strings.Join(args[1:], "")
+			push, err := findTip(cmd.Context(), client, box.ID, branch)
 			if err != nil {
 				return err
+			}
+			if branch == "" && declines(fmt.Sprintf("Push %.12s to %.250s?", push.Commit, push.Branch)) {
+				return errors.New("nothing was pushed")
 			}
 			pushed, err := client.Push(cmd.Context(), box.ID, push)
 			if err != nil {
 				return err
 			}
-			return cli.Print(cmd, func(p rest.Pushed) []string { return []string{"pushed", p.Commit, "to", p.Branch} }, pushed)
+			return cli.Print(cmd, func(p rest.Pushed) []string { return []string{"pushed " + p.Commit + " to " + p.Branch} }, pushed)
 		}),
 	}
 }

@@ -22,8 +22,8 @@ type access struct {
 func (a *access) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&a.token.Env, "token-env", "", "take the token for the repository from the variable `NAME`")
-	flags.StringVar(&a.token.File, "token-file", "", "take it from `FILE`")
-	flags.StringVar(&a.token.Command, "token-command", "", "take it from the output of the shell command `LINE`")
+	flags.StringVar(&a.token.File, "token-file", "", "take the token from `FILE`")
+	flags.StringVar(&a.token.Command, "token-command", "", "take the token from the output of the shell command `LINE`")
 	flags.StringVar(&a.push, "push", "", "`WHEN` the box may push: always, or approved for only through cb box push and cb mcp")
 	_ = cmd.RegisterFlagCompletionFunc("push", // the flag exists
 		cobra.FixedCompletions([]string{string(rest.PushAlways), string(rest.PushApproved)}, cobra.ShellCompDirectiveNoFileComp))
@@ -43,10 +43,12 @@ func createCommand() *cobra.Command {
 	var request rest.CreateSandbox
 	var repo rest.CreateRepository
 	var a access
+	var m machine
 	cmd := &cobra.Command{
 		Use:   "create NAME",
 		Short: "Make a box, and wait until it runs",
-		Long: `Make a box, clone a repository into its /workspace, and wait until it runs.
+		Long: `Make a box, clone a repository into its /workspace, and wait until it runs. It can always reach the repository's host.
+Its limits and its allow-list default to the template's, or else the server's.
 
 The server keeps a token in memory only. This machine remembers where it came from, and sends it again when you next
 use the box after the server has restarted.`,
@@ -57,6 +59,7 @@ use the box after the server has restarted.`,
 		PreRunE: a.check,
 		RunE: withClient(func(cmd *cobra.Command, client *devbox.Client, args []string) error {
 			request.Name, repo.URL, repo.Push = args[0], webAddress(repo.URL), rest.PushPolicy(a.push)
+			request.Limits, request.Allow = m.limits, m.allowList()
 			if repo.URL != "" {
 				request.Repository = &repo
 			} else if repo != (rest.CreateRepository{}) || !a.token.IsZero() {
@@ -70,22 +73,19 @@ use the box after the server has restarted.`,
 				say("starting " + box.Name + "…")
 			}
 			if box, err = client.Expect(cmd.Context(), box.ID, rest.Running); err != nil {
-				return fmt.Errorf("%w; try again with cb box start, or delete it with cb box rm", err)
+				return fmt.Errorf("%w; the box is kept, for cb box set, start or rm", err)
 			}
 			return show(cmd, box)
 		}),
 	}
 	a.declare(cmd)
-	cmd.Flags().StringVar(&request.Template, "template", "", "start from the template `NAME`, with its defaults")
+	m.declare(cmd, "the box")
 	flags := cmd.Flags()
+	flags.StringVar(&request.Template, "template", "", "start from the template `NAME`, with its defaults")
 	flags.StringVar(&repo.URL, "repo", "", "clone the repository at `URL`, or OWNER/NAME on github.com")
 	flags.StringVar(&repo.Branch, "branch", "", "check out `BRANCH` (default the repository's)")
 	flags.BoolVar(&repo.App, "app", false, "have the server's GitHub App mint the credential")
-	flags.StringArrayVar(&request.Allow, "allow", nil, "narrow the network to `HOST` and the repository's; may be repeated")
 	flags.StringArrayVarP(&request.Env, "env", "e", nil, "set `NAME=VALUE` in the box; may be repeated")
-	flags.IntVar(&request.Limits.MemoryMiB, "memory", 0, "limit its memory to `MIB` (default the server's)")
-	flags.IntVar(&request.Limits.CPUs, "cpus", 0, "give it `N` processors (default the server's)")
-	flags.IntVar(&request.Limits.DiskGiB, "disk", 0, "limit its disk to `GIB` (default the server's)")
 	cmd.MarkFlagsMutuallyExclusive("token-env", "token-file", "token-command", "app")
 	return cmd
 }

@@ -1,6 +1,7 @@
 package boxcommand
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -70,6 +71,21 @@ func sshOptions(p profile.Profile) ([]string, error) {
 	}, nil
 }
 
+// warnOfEarlier looks for what would override a block at the end of the user's configuration, as Host * often does.
+func warnOfEarlier(ctx context.Context, host string) {
+	resolved, _ := exec.CommandContext(ctx, "ssh", "-G", host).Output() // without ssh, nothing can override it
+	var found []string
+	for line := range strings.Lines(string(resolved)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if (key == "forwardagent" || key == "forwardx11" || key == "proxyjump") && value != "no" {
+			found = append(found, key)
+		}
+	}
+	if len(found) > 0 {
+		say("your ssh configuration sets " + strings.Join(found, " and ") + " for boxes too, and the first value wins; put this block above that")
+	}
+}
+
 func configCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "ssh-config [NAME...]",
@@ -99,6 +115,7 @@ ones too. Name those that an editor should offer in its list of hosts.`,
 				}
 				hosts = append(hosts, name+domain(p))
 			}
+			warnOfEarlier(cmd.Context(), strings.Replace(hosts[0], "*", "any-box", 1))
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "\nHost %s\n  %s\n", strings.Join(hosts, " "), strings.Join(options, "\n  "))
 			return err
 		},

@@ -28,7 +28,7 @@ commit's tree at /workspace, and no way out but cb-egress.`,
 	if os.Args[0] == "cb" {
 		root.Use = "cb"
 	}
-	root.AddCommand(runCommand(), shellCommand(), boxcommand.Command(), previewCommand(), providersCommand(), serveCommand(), disksCommand(), templateCommand(), service.Command(manager.Setup))
+	root.AddCommand(runCommand(), shellCommand(), boxcommand.Command(), previewCommand(), providersCommand(), serveCommand(), disksCommand(), boxcommand.TemplateCommand(), service.Command(manager.Setup))
 	return root
 }
 

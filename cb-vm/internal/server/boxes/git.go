@@ -13,6 +13,7 @@ import (
 	"code-browser/cb-vm/internal/server/state"
 	"code-browser/cb-vm/internal/tail"
 	"code-browser/lib/api"
+	"code-browser/lib/rest"
 	"code-browser/lib/wire"
 )
 
@@ -54,7 +55,7 @@ func runGit(ctx context.Context, m *fleet.Machine, limit time.Duration, stdout i
 	case run.ExitCode == 0:
 		return said, nil
 	case strings.Contains(said, "could not read Username"):
-		return said, wire.Errorf(wire.Denied, "the forge refused the box: its credential is missing, wrong or expired, or there is no such repository")
+		return said, wire.Errorf(wire.Denied, "the forge refused the box: its credential is wrong or has expired, or there is no such repository")
 	}
 	return said, wire.Errorf(wire.Conflict, "%s", cmp.Or(run.Reason, strings.Join(strings.Fields(said), " "), fmt.Sprint("git exited with ", run.ExitCode)))
 }
@@ -66,6 +67,9 @@ func (b *Boxes) clone(ctx context.Context, r state.Record, m *fleet.Machine) err
 	}
 	out := tail.New(maxBranch + 1)
 	if _, err := runGit(ctx, m, cloneTime, out, cloneScript, repo.CloneURL(), r.Box.Repository.Branch); err != nil {
+		if wire.CodeOf(err) == wire.Denied && r.Box.Repository.Credential == rest.CredentialNone {
+			err = wire.Errorf(wire.Denied, "it is private or does not exist, and the box was given no token")
+		}
 		return fmt.Errorf("cannot clone %s: %w", repo, err)
 	}
 	_, err = b.edit(r, func(r *state.Record) {

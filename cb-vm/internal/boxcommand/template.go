@@ -1,20 +1,22 @@
-package command
+package boxcommand
 
 import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"code-browser/cb-vm/internal/screen"
 	"code-browser/lib/cli"
+	"code-browser/lib/devbox"
 	"code-browser/lib/rest"
-	"code-browser/lib/settings"
 )
 
-func templateCommand() *cobra.Command {
+// TemplateCommand returns the template command.
+func TemplateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "template",
 		Short: "Build the disks that a server's sandboxes and boxes start from",
@@ -24,16 +26,16 @@ network open, and gives each sandbox and box a copy-on-write clone that reaches 
   cb box create shop --template web
   cb template list`,
 		Args: cli.Args(),
-		RunE: withServer(listTemplates),
+		RunE: withClient(listTemplates),
 	}
 	cli.JSONFlag(cmd)
 	cmd.AddCommand(
 		buildTemplateCommand(),
-		&cobra.Command{Use: "list", Short: "List your templates", Args: cli.Args(), RunE: withServer(listTemplates)},
+		&cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List your templates", Args: cli.Args(), RunE: withClient(listTemplates)},
 		&cobra.Command{
 			Use: "rebuild NAME", Short: "Run a template's install commands again, to take in updates", Args: cli.Args("NAME"),
-			RunE: withServer(func(cmd *cobra.Command, client *rest.Client, args []string) error {
-				t, err := client.RebuildTemplate(cmd.Context(), args[0])
+			RunE: withTemplate(func(cmd *cobra.Command, client *rest.Client, name string) error {
+				t, err := client.RebuildTemplate(cmd.Context(), name)
 				if err != nil {
 					return err
 				}
@@ -42,17 +44,17 @@ network open, and gives each sandbox and box a copy-on-write clone that reaches 
 		},
 		&cobra.Command{
 			Use: "log NAME", Short: "Print what a template's last build printed, until that has ended", Args: cli.Args("NAME"),
-			RunE: withServer(func(cmd *cobra.Command, client *rest.Client, args []string) error {
+			RunE: withTemplate(func(cmd *cobra.Command, client *rest.Client, name string) error {
 				out := screen.Text(os.Stdout)
 				defer out.Close()
-				_, err := client.FollowTemplate(cmd.Context(), args[0], out)
+				_, err := client.FollowTemplate(cmd.Context(), name, out)
 				return err
 			}),
 		},
 		&cobra.Command{
 			Use: "rm NAME", Short: "Remove a template; sandboxes that run on it go on", Args: cli.Args("NAME"),
-			RunE: withServer(func(cmd *cobra.Command, client *rest.Client, args []string) error {
-				_, err := client.RemoveTemplate(cmd.Context(), args[0])
+			RunE: withTemplate(func(cmd *cobra.Command, client *rest.Client, name string) error {
+				_, err := client.RemoveTemplate(cmd.Context(), name)
 				return err
 			}),
 		})
@@ -61,22 +63,20 @@ network open, and gives each sandbox and box a copy-on-write clone that reaches 
 
 func buildTemplateCommand() *cobra.Command {
 	var recipe rest.Recipe
-	var closed bool
+	var m machine
 	cmd := &cobra.Command{
 		Use:   "build NAME",
 		Short: "Define a template, and build it unless that has been done",
 		Long: `Define a template, in place of any that has the name, and follow its build. That goes on if you leave.
 
 Each install command is run by sh -e in /workspace: as root in a VM, and as the sandbox's user in a namespace, where only
-/home/cb and /workspace can be written.`,
+/home/cb and /workspace can be written. The limits and the allow-list default to the base's, or else the server's.`,
 		Example: `  cb template build data --install 'apt-get update' --install 'apt-get install --yes postgresql' --no-network
   cb template build app --base data --install "$(cat setup.sh)" --memory-mib 2048`,
 		Args: cli.Args("NAME"),
-		RunE: withServer(func(cmd *cobra.Command, client *rest.Client, args []string) error {
-			if closed {
-				recipe.Allow = []string{}
-			}
-			t, err := client.PutTemplate(cmd.Context(), args[0], recipe)
+		RunE: withTemplate(func(cmd *cobra.Command, client *rest.Client, name string) error {
+			recipe.Limits, recipe.Allow = m.limits, m.allowList()
+			t, err := client.PutTemplate(cmd.Context(), name, recipe)
 			if err != nil {
 				return err
 			}
@@ -87,28 +87,18 @@ Each install command is run by sh -e in /workspace: as root in a VM, and as the 
 	flags.StringVar(&recipe.Base, "base", rest.DefaultBase, "start from the template `NAME`, or from the plain machine")
 	flags.StringArrayVar(&recipe.Install, "install", nil, "run `COMMAND`; repeat it for more")
 	flags.StringArrayVarP(&recipe.Env, "env", "e", nil, "set `NAME=VALUE` for the build and for its sandboxes")
-	flags.StringArrayVar(&recipe.Allow, "allow", nil, "let its sandboxes reach `HOST` (default: as the base, or else the server's policy)")
-	flags.BoolVar(&closed, "no-network", false, "let its sandboxes reach nothing")
-	flags.IntVar(&recipe.Limits.MemoryMiB, "memory-mib", 0, "give its sandboxes `N` MiB of memory")
-	flags.IntVar(&recipe.Limits.CPUs, "cpus", 0, "give them `N` processors")
-	flags.IntVar(&recipe.Limits.Processes, "processes", 0, "let them have `N` processes and threads")
-	flags.IntVar(&recipe.Limits.DiskGiB, "disk-gib", 0, "give them `N` GiB of disk")
-	cmd.MarkFlagsMutuallyExclusive("allow", "no-network")
+	m.declare(cmd, "its sandboxes")
 	return cmd
 }
 
-func withServer(run func(*cobra.Command, *rest.Client, []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		p, err := cli.Profile(cmd)
-		if err != nil {
-			return err
+// withTemplate is withClient for a command whose argument names a template.
+func withTemplate(run func(*cobra.Command, *rest.Client, string) error) func(*cobra.Command, []string) error {
+	return withClient(func(cmd *cobra.Command, client *devbox.Client, args []string) error {
+		if strings.Trim(args[0], ".") == "" { // which would make the path another route's
+			return cli.Usagef("%.70q is no name for a template", args[0])
 		}
-		client, err := rest.Connect(settings.Layers{User: settings.Read(p.Config)}.Resolve().Remote)
-		if err != nil {
-			return err
-		}
-		return run(cmd, client, args)
-	}
+		return run(cmd, client.Client, args[0])
+	})
 }
 
 func followBuild(cmd *cobra.Command, client *rest.Client, t rest.Template) (err error) {
@@ -125,10 +115,13 @@ func followBuild(cmd *cobra.Command, client *rest.Client, t rest.Template) (err 
 	return cli.Print(cmd, templateColumns, t)
 }
 
-func listTemplates(cmd *cobra.Command, client *rest.Client, _ []string) error {
+func listTemplates(cmd *cobra.Command, client *devbox.Client, _ []string) error {
 	all, err := client.Templates(cmd.Context())
 	if err != nil {
 		return err
+	}
+	if len(all) == 0 && !cli.WantsJSON(cmd) {
+		say("you have no templates; make one with cb template build")
 	}
 	return cli.Print(cmd, templateColumns, all...)
 }
