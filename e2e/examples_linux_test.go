@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -22,25 +21,20 @@ var (
 	fencedShell = regexp.MustCompile("(?ms)^```(sh|console)\n(.*?)^```")
 	remark      = regexp.MustCompile(`\s+# .*`)
 	// invocation is a call of one of cb's programs, up to the command that it is given or the shell's next step.
-	invocation = regexp.MustCompile(`(?:^|[\s(])(cb(?:-[a-z]+)?(?: +(?:'[^']*'|"[^"]*"|[^\s|&>)'"])+)*)`)
+	invocation = regexp.MustCompile(`(?:^|\(|&& |-- |=\S* )(cb(?:-[a-z]+)?(?: +(?:'[^']*'|"[^"]*"|[^\s|&>)'"])+)*)`)
 	// elsewhere marks a command that needs what only a test of its own sets up: a forge, a remote, a server, an editor, a
 	// secret, an earlier review or a client of its own. Its commands and flags are checked, and it is not run.
-	elsewhere = regexp.MustCompile(`://|git@|#12|…|~/|/src/|\$[A-Z(]|^cb (fetch|box|mcp|preview)|^cb-vm (serve|template)|--provider remote|` +
+	elsewhere = regexp.MustCompile(`://|git@|#12|…|~/|/src/|\$[A-Z(]|cb mcp|^cb (fetch|box|template|preview)|^cb-vm serve (-|token grant)|--provider remote|--in image|` +
 		`^cb review (attach|fetch|export|inbox|since|threads --remote)|^cb-egress learn`)
 )
 
 func examples(t *testing.T) (found []recipe) {
-	pages, _ := filepath.Glob(filepath.Join(harness.Root(), "docs", "*.md"))
-	for _, page := range append(pages, filepath.Join(harness.Root(), "README.md")) {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, at := range fencedShell.FindAllSubmatchIndex(text, -1) {
-			e := recipe{place: fmt.Sprintf("%s:%d", filepath.Base(page), 1+strings.Count(string(text[:at[0]]), "\n"))}
-			for line := range strings.Lines(strings.ReplaceAll(string(text[at[4]:at[5]]), "\\\n", "")) {
+	for page, text := range manual(t) {
+		for _, at := range fencedShell.FindAllStringSubmatchIndex(text, -1) {
+			e := recipe{place: fmt.Sprintf("%s:%d", filepath.Base(page), 1+strings.Count(text[:at[0]], "\n"))}
+			for line := range strings.Lines(strings.ReplaceAll(text[at[4]:at[5]], "\\\n", "")) {
 				command, prompted := strings.CutPrefix(remark.ReplaceAllString(strings.TrimSpace(line), ""), "$ ")
-				if (prompted || string(text[at[2]:at[3]]) == "sh") && invocation.MatchString(command) {
+				if (prompted || text[at[2]:at[3]] == "sh") && invocation.MatchString(command) {
 					e.commands = append(e.commands, command)
 				}
 			}
@@ -96,19 +90,21 @@ func tryExample(t *testing.T, home *harness.Home, repo *harness.Repo, command st
 	start := func(command string) *harness.Terminal {
 		return home.Start(harness.Options{Dir: repo.Dir, Width: 200}, "sh", "-c", command)
 	}
-	command, _, _ = strings.Cut(command, " | ") // what reads the output need not be installed
+	if first, _, piped := strings.Cut(command, " | "); piped {
+		command = first + " >output" // what reads it need not be installed
+	}
 	words := strings.Fields(command)
 	switch {
 	case elsewhere.MatchString(command):
 		for _, call := range invocation.FindAllStringSubmatch(command, -1) {
 			own, _, _ := strings.Cut(call[1], " -- ")
-			checkUsage(t, home, own)
+			checkUsage(t, home, strings.Replace(own, "cb box ssh dev", "cb box ssh", 1)) // after the name, all is for ssh
 		}
 	case words[1] == "open":
 		start(command).WaitFor("func F1()").Keys("q").WaitExit(0)
 	case words[1] == "shell":
 		start(strings.ReplaceAll(command, "--forward ", "--forward 0:")).Type("exit\n").WaitExit(0)
-	case words[1] == "serve":
+	case words[1] == "serve" && words[0] != "cb-vm":
 		start("exec " + command + " --listen 127.0.0.1:0").WaitMatch(`127\.0\.0\.1:[1-9]`).Signal(syscall.SIGTERM).WaitExit(0)
 	default:
 		start(command).WaitExit(0)
