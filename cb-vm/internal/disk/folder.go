@@ -101,6 +101,12 @@ func (f *Folder) Finish() error {
 	return cmp.Or(os.Rename(f.path(unfinishedFile), f.path(formatFile)), f.lock.Sync(), flush(filepath.Dir(f.dir)))
 }
 
+// Finished reports whether a machine has booted on the folder, so that Claim will keep what is in it.
+func Finished(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, formatFile))
+	return err == nil
+}
+
 // Release lets the next machine have the folder.
 func (f *Folder) Release() { f.lock.Close() }
 

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"code-browser/cb-vm/internal/disk"
 	"code-browser/cb-vm/internal/scrub"
 	"code-browser/cb-vm/internal/server/fleet"
 	"code-browser/cb-vm/internal/server/forge"
@@ -163,6 +164,9 @@ func (b *Boxes) boot(ctx context.Context, r state.Record, launch fleet.Launch) (
 	}
 	launch.Config.Env = append([]string{"CB_BOX=" + r.Name}, launch.Config.Env...)
 	launch.Disks.Scratch, launch.Disks.Volume = b.dir(r.ID, "machine"), b.dir(r.ID, "volume")
+	if disk.Finished(launch.Disks.Scratch) && disk.Finished(launch.Disks.Volume) {
+		launch.Base = nil // its files stay within reach whatever has become of its template
+	}
 	return b.fleet.Boot(ctx, launch)
 }
 
