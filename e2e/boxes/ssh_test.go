@@ -132,6 +132,9 @@ func TestSSHGivesATerminalWhoseJobsCanOutliveIt(t *testing.T) {
 	dropped.Hangup()
 	w.equal(w.sshOutput("cat out"), "hung up\n")
 
+	w.sshOutput("chmod 600 ~")
+	w.equal(w.ssh("pwd; chmod 700 ~").Stdout, "/\n")
+
 	w.ssh("kill -9 -1")
 	w.equal(w.sshOutput("echo again"), "again\n")
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"code-browser/lib/api"
 )
 
@@ -56,13 +58,21 @@ func acceptsVariable(name string) bool {
 
 // login is the shell of a session with no command. A person at a terminal starts in the checkout.
 func (s *session) login() *exec.Cmd {
-	cmd := &exec.Cmd{Path: s.shell, Args: []string{"-" + filepath.Base(s.shell)}, Dir: api.SandboxHome}
+	cmd := &exec.Cmd{Path: s.shell, Args: []string{"-" + filepath.Base(s.shell)}, Dir: enterable(api.SandboxHome)}
 	if s.terminal != nil {
-		cmd.Dir = api.SandboxWorkspace
+		cmd.Dir = enterable(api.SandboxWorkspace)
 	}
 	return cmd
 }
 
 func atHome(argv ...string) *exec.Cmd {
-	return &exec.Cmd{Path: argv[0], Args: argv, Dir: api.SandboxHome}
+	return &exec.Cmd{Path: argv[0], Args: argv, Dir: enterable(api.SandboxHome)}
+}
+
+// enterable falls back on the root, so that a user whose chmod went astray can come in and mend it.
+func enterable(dir string) string {
+	if unix.Access(dir, unix.X_OK) != nil {
+		return "/"
+	}
+	return dir
 }
