@@ -52,6 +52,34 @@ func TestBuildsThatGoWrong(t *testing.T) {
 	}
 }
 
+func TestABuildThatIsReplacedFails(t *testing.T) {
+	s := newShop(t, http.HandlerFunc(greeter))
+	first := s.home.Start(harness.Options{}, "cb", "template", "build", "tools", "--install", "sleep 1000").WaitFor("$ sleep 1000")
+	s.build("tools", "--install", "true")
+	first.WaitExit(1).WaitFor("another recipe")
+}
+
+func TestABoxOutlivesItsTemplatesDisk(t *testing.T) {
+	s := newShop(t, http.HandlerFunc(greeter))
+	s.build("tools", "--install", s.installGreeter())
+	box := s.create(rest.CreateSandbox{Name: "dev", Mode: rest.ModeBox, Template: "tools"})
+	s.sh(box, "echo work >work")
+	s.become(box, rest.Stopped)
+	s.home.Run("cb", "template", "build", "tools", "--install", "false")
+	s.loseDisks()
+	s.become(box, rest.Running)
+	s.equal("its files", s.sh(box, "greet; cat work"), "hello from the package\nwork\n")
+}
+
+// loseDisks restarts the server without its templates' disks.
+func (s *shop) loseDisks() {
+	s.server.Stop()
+	// The next server empties its spool, whatever the modes in it.
+	dir := filepath.Dir(s.layers()[0])
+	s.must(os.Rename(dir, filepath.Join(dir, "../spool/lost")))
+	s.server.Start()
+}
+
 func TestATemplateIsBuiltAgain(t *testing.T) {
 	s := newShop(t, http.HandlerFunc(greeter))
 	s.build("tools", "--install", s.installGreeter())
@@ -61,11 +89,7 @@ func TestATemplateIsBuiltAgain(t *testing.T) {
 		t.Errorf("%d downloads made the layers %v", s.downloads.Load(), s.layers())
 	}
 
-	s.server.Stop()
-	// The next server empties its spool, whatever the modes in it.
-	dir := filepath.Dir(s.layers()[0])
-	s.must(os.Rename(dir, filepath.Join(dir, "../spool/lost")))
-	s.server.Start()
+	s.loseDisks()
 	harness.Eventually(t, "both to be built unasked", func() bool {
 		return len(s.layers()) == 2 && strings.Count(s.home.Output("cb", "template", "list"), `"ready"`) == 2
 	})

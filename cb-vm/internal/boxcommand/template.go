@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -103,10 +104,13 @@ func withTemplate(run func(*cobra.Command, *rest.Client, string) error) func(*co
 
 func followBuild(cmd *cobra.Command, client *rest.Client, t rest.Template) (err error) {
 	if t.State == rest.TemplateBuilding {
-		log := screen.Text(os.Stderr)
+		asked, log := t.Recipe, screen.Text(os.Stderr)
 		t, err = client.FollowTemplate(cmd.Context(), t.Name, log)
 		if log.Close(); err != nil {
 			return err
+		}
+		if t.Base != asked.Base || !slices.Equal(t.Install, asked.Install) || !slices.Equal(t.Env, asked.Env) {
+			return fmt.Errorf("%s was given another recipe while it was being built, which ended this build", t.Name)
 		}
 	}
 	if t.State == rest.TemplateFailed {
