@@ -33,6 +33,7 @@ func hostPath(t *testing.T) string {
 }
 
 func TestADevcontainer(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, `sandbox.env = ["MIRROR=https://mirror.example"]`)
 	base := w.push(t, "base:1", nil, busybox(t), fetcher(t))
 	node := w.push(t, "node:20-slim", []string{"PATH=/opt/bin:/bin"}, busybox(t), files{"opt/bin/npm": "#!/bin/sh\necho npm of the image\n"})
@@ -106,7 +107,7 @@ func TestADevcontainer(t *testing.T) {
 		contains(t, "the terminal", out, "11 77\r\nxterm-256color")
 	})
 	t.Run("loses what a command started", func(t *testing.T) {
-		const start, count = "setsid sleep 7654 & until pgrep sleep -a | grep -q '[7]654'; do :; done; echo started; ", "ps | grep -c '[7]654'"
+		const start, count = "(setsid sh -c 'echo started; exec sleep 7654 >/dev/null 2>&1' &) | cat; ", "ps | grep -c '[7]654'"
 		m.sh(t, inDev, start)
 		equal(t, "after an exit", m.sh(t, inDev, count), "0")
 
@@ -193,6 +194,7 @@ func (m machine) get(t *testing.T, port uint16) string {
 }
 
 func TestComposeAndAFailure(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	base := w.push(t, "base:1", nil, busybox(t), fetcher(t))
 	w.repo.Write(".devcontainer/devcontainer.json", `{
