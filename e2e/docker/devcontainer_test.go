@@ -229,5 +229,7 @@ func TestComposeAndAFailure(t *testing.T) {
 
 		missing, _ := m.up(t, "elsewhere.example/nothing:1")
 		contains(t, "an image out of reach", missing.Trouble(), "the proxy refused elsewhere.example:443")
+		missing, _ = m.up(t, registryHost+"/nothing:1")
+		contains(t, "an image that is not there", missing.Trouble(), "could not be pulled: manifest for registry.example/nothing:1 not found")
 	})
 }

@@ -70,8 +70,9 @@ func busybox(t *testing.T) files {
 	must(t, err)
 	system := files{
 		"tmp/": "", "var/tmp/": "", "root/": "", "home/dev/": "", "usr/local/bin/": "", "usr/bin/env": "-> /bin/busybox",
-		"etc/passwd": "root:x:0:0::/root:/bin/sh\ndev:x:1234:1234::/home/dev:/bin/sh\n",
-		"etc/group":  "root:x:0:\nstaff:x:50:dev\ndev:x:1234:\n",
+		"etc/passwd":     "root:x:0:0::/root:/bin/sh\ndev:x:1234:1234::/home/dev:/bin/sh\n",
+		"etc/os-release": "ID=busybox\n",
+		"etc/group":      "root:x:0:\nstaff:x:50:dev\ndev:x:1234:\n",
 	}
 	for applet := range strings.FieldsSeq(string(applets)) {
 		system["bin/"+applet] = "-> busybox"

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,7 +50,7 @@ func (s *session) command(ctx context.Context, o *options, argv []string) (api.S
 	if command.In == api.PlaceAuto && command.Image == "" {
 		command.Image = images.ForCommand(ctx, s.client, s.sandbox, argv)
 	}
-	status := statusLine{began: time.Now()}
+	var status statusLine
 	defer status.clear()
 	params := api.VMPlaceParams{SandboxParams: s.params, SandboxCommand: command}
 	var troubles []api.Container
@@ -93,22 +94,37 @@ func (s *session) showLog(ctx context.Context, c api.Container) {
 
 // A statusLine shows a container's latest step in one row of a terminal. Anything else is told only of its start.
 type statusLine struct {
-	began time.Time
-	name  string
+	mu         sync.Mutex
+	name, step string
+	began      time.Time
+	clock      *time.Timer
 }
 
 func (l *statusLine) show(c api.Container) {
-	if l.name != c.Name() {
-		l.clear()
-		l.name = c.Name()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.name == "" {
+		l.name, l.began, l.clock = c.Name(), time.Now(), time.AfterFunc(time.Second, l.tick)
 		note("starting %s", l.name)
 	}
+	l.step = c.Step
+	l.draw()
+}
+
+func (l *statusLine) tick() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.draw()
+}
+
+func (l *statusLine) draw() {
 	columns, _, err := term.GetSize(int(os.Stderr.Fd()))
-	if err != nil {
+	if err != nil || l.name == "" {
 		return
 	}
+	l.clock.Reset(time.Second)
 	row, room := "", columns-1
-	for rest := fmt.Sprintf("%6s  %s", time.Since(l.began).Round(time.Second), c.Step); rest != ""; {
+	for rest := fmt.Sprintf("%6s  %s", time.Since(l.began).Round(time.Second), l.step); rest != ""; {
 		glyph := safetext.Next(rest)
 		if room -= glyph.Width; room < 0 {
 			break
@@ -119,6 +135,8 @@ func (l *statusLine) show(c api.Container) {
 }
 
 func (l *statusLine) clear() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if l.name != "" && term.IsTerminal(int(os.Stderr.Fd())) {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}

@@ -59,12 +59,15 @@ type outcome struct {
 	}
 }
 
-// failure prefers the description, unless that is the CLI's way of saying that it has none.
-func (o outcome) failure() string {
-	if strings.HasPrefix(o.Description, "An error occurred") {
-		return cmp.Or(o.Message, o.Description)
+// failure takes the most telling of what the CLI said and what Docker did.
+func (o outcome) failure(complaint string) string {
+	switch {
+	case o.Description != "" && !strings.HasPrefix(o.Description, "An error occurred"):
+		return o.Description
+	case strings.HasPrefix(o.Message, "Command failed: docker") && complaint != "": // the rest is only a long command line
+		return complaint
 	}
-	return cmp.Or(o.Description, o.Message)
+	return cmp.Or(o.Message, o.Description)
 }
 
 // ports takes numbers, and strings such as "db:5432". It skips what is neither.
@@ -110,8 +113,8 @@ func (j job) devcontainer(ctx context.Context) (c container, ports []api.Forward
 	// The built-in frontend does all that features need, and the directive would fetch another from Docker Hub.
 	text, err := cli(ctx, "up", append(downloads, "--remove-existing-container", "--include-merged-configuration", "--omit-syntax-directive", "--skip-post-attach")...)
 	var result outcome
-	if unreadable := json.Unmarshal(text, &result); err != nil && result.failure() != "" {
-		return c, nil, errors.New(result.failure())
+	if unreadable := json.Unmarshal(text, &result); err != nil && result.Message != "" {
+		return c, nil, errors.New(result.failure(j.log.complaint))
 	} else if err = cmp.Or(err, unreadable); err != nil {
 		return c, nil, err
 	}
@@ -132,7 +135,7 @@ func (j job) devcontainer(ctx context.Context) (c container, ports []api.Forward
 
 	// This one often starts a server and never ends, so nothing waits for it.
 	if len(result.MergedConfiguration.PostAttachCommands) > 0 {
-		j.log = io.Discard
+		j.log = &log{to: io.Discard}
 		go cli(context.WithoutCancel(ctx), "run-user-commands", "--container-id", c.id) //nolint:errcheck // the container is of use without it
 	}
 	return c, result.ports(), nil

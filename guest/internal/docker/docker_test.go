@@ -5,6 +5,7 @@ package docker
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -91,6 +92,22 @@ func TestAmendingABundleKeepsTheRest(t *testing.T) {
 	for _, want := range []string{limit, `"later":true`, `"env":["A=b"]`, `[{"destination":"/dev"},{`, `"/dev/cb"`, `"/etc/sudoers.d/cb-proxy"`} {
 		if !strings.Contains(string(got), want) {
 			t.Errorf("no %s in %s", want, got)
+		}
+	}
+}
+
+func TestFailure(t *testing.T) {
+	l := log{to: io.Discard}
+	fmt.Fprint(&l, "#5 0.1 failed\nERROR: failed to sol")
+	fmt.Fprint(&l, "ve: exit code: 127\nError: Command failed: docker buildx build\n")
+	const vague = "An error occurred setting up the container."
+	for _, test := range []struct{ message, description, want string }{
+		{"Command failed: docker buildx build --load", vague, "exit code: 127"},
+		{"Command failed: /bin/sh -c false", "postCreateCommand failed.", "postCreateCommand failed."},
+		{"Unexpected token", vague, "Unexpected token"},
+	} {
+		if got := (outcome{Message: test.message, Description: test.description}).failure(l.complaint); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
 		}
 	}
 }

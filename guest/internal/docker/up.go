@@ -4,6 +4,7 @@ package docker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -44,12 +45,12 @@ func Describe() error {
 type job struct {
 	*Engine
 	agent.UpParams
-	log io.Writer
+	log *log
 }
 
 // Up starts a container. Its failure is a result, and the log says more.
-func (e *Engine) Up(ctx context.Context, params agent.UpParams, log io.Writer) agent.Container {
-	c, ports, err := job{e, params, log}.up(ctx)
+func (e *Engine) Up(ctx context.Context, params agent.UpParams, to io.Writer) agent.Container {
+	c, ports, err := job{e, params, &log{to: to}}.up(ctx)
 	if err != nil {
 		return agent.Container{Failure: err.Error()}
 	}
@@ -94,35 +95,20 @@ func (j job) run(ctx context.Context, argv ...string) ([]byte, error) {
 	return bytes.TrimSpace(out), err
 }
 
-// A lastLine keeps the last line that is written to it, up to maxReply.
-type lastLine []byte
-
-func (l *lastLine) Write(p []byte) (int, error) {
-	for line := range bytes.Lines(p) {
-		if len(bytes.TrimSpace(line)) > 0 && bytes.HasSuffix(*l, []byte("\n")) {
-			*l = (*l)[:0]
-		}
-		*l = append(*l, line[:min(len(line), maxReply-len(*l))]...)
-	}
-	return len(p), nil
-}
-
 // image starts a container that is as like the sandbox as its image allows.
 func (j job) image(ctx context.Context) (container, error) {
 	fmt.Fprintln(j.log, "Starting a container of", j.Container)
-	var complaint lastLine
-	j.log = io.MultiWriter(j.log, &complaint)
-	// Only a pull of its own fails in one line.
+	// Pulling apart from running tells their failures apart.
 	if j.api.do(ctx, "GET", "/images/"+j.Container+"/json") != nil {
 		if _, err := j.run(ctx, "sh", "-c", `exec docker pull -- "$0" >&2`, j.Container); err != nil {
-			return container{}, fmt.Errorf("it could not be pulled: %s", bytes.TrimPrefix(bytes.TrimSpace(complaint), []byte("Error response from daemon: ")))
+			return container{}, fmt.Errorf("it could not be pulled: %s", cmp.Or(j.log.complaint, "see its log"))
 		}
 	}
 	id, err := j.run(ctx, "docker", "run", "--detach", "--network", "host", "--no-healthcheck", "--user", fmt.Sprint(agent.User, ":", agent.User),
 		"--env", "HOME="+api.SandboxHome, "--env", "USER=cb", "--env", "LOGNAME=cb", "--env", "LANG=C.UTF-8",
 		"--entrypoint", kit+kitAgent, "--", j.Container, ModeIdle)
 	if err != nil {
-		return container{}, err
+		return container{}, errors.New(cmp.Or(j.log.complaint, err.Error()))
 	}
 	proc, err := j.proc(ctx, string(id))
 	if err != nil {
