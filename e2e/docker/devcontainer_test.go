@@ -160,7 +160,7 @@ func TestADevcontainer(t *testing.T) {
 		var report struct{ Stdout, Place string }
 		must(t, json.Unmarshal([]byte(result.Stdout), &report))
 		equal(t, result.Stderr, report.Stdout+report.Place, "hello from /second\ndevcontainer")
-		contains(t, "the citation", w.cb(t, "review", "export", "--base", "HEAD~").Stdout, "in the repository's devcontainer")
+		contains(t, "the citation", w.cb(t, "review", "show", "--format", "markdown", "--base", "HEAD~").Stdout, "in the repository's devcontainer")
 
 		since := strings.TrimPrefix(contentOf(t, log), before)
 		if fetched == 0 || w.fetches.Load() != fetched || strings.Count(since, `"hit"`) < 3 || strings.Contains(since, `"miss"`) {
