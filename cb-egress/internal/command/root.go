@@ -12,6 +12,7 @@ import (
 
 	"code-browser/cb-egress/internal/config"
 	"code-browser/cb-egress/internal/dial"
+	"code-browser/cb-egress/internal/discover"
 	"code-browser/cb-egress/internal/proxy"
 	"code-browser/lib/api"
 	"code-browser/lib/authority"
@@ -65,7 +66,7 @@ func (f *policyFlags) source(cmd *cobra.Command) (config.Source, error) {
 	if _, err := config.Parse(f.values); err != nil {
 		return config.Source{}, cli.Usagef("%w", err)
 	}
-	source := config.Source{Path: f.config, Dedicated: f.config != "", Flags: f.values, Packages: packages(profileOf(cmd))}
+	source := withPackages(cmd.Context(), config.Source{Path: f.config, Dedicated: f.config != "", Flags: f.values}, profileOf(cmd), discover.Patience)
 	if source.Dedicated || os.Getenv("HOME")+os.Getenv("CB_HOME")+os.Getenv("XDG_CONFIG_HOME") == "" {
 		return source, nil
 	}

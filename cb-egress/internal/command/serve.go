@@ -15,6 +15,7 @@ import (
 
 	"code-browser/cb-egress/internal/config"
 	"code-browser/cb-egress/internal/control"
+	"code-browser/cb-egress/internal/discover"
 	"code-browser/cb-egress/internal/journal"
 	"code-browser/cb-egress/internal/proxy"
 	"code-browser/lib/cli"
@@ -138,14 +139,14 @@ func serveForCB(home profile.Profile, server *wire.Server) (shutdown func(), err
 	limits.PerClient = sandboxTunnels
 	find := func() (profile.Profile, error) { return home, nil }
 	p := proxyFor(find, limits, j.Record)
-	source := config.Source{Path: home.Config, DefaultPresets: true, Packages: packages(find)}
+	ctx, stop := context.WithCancel(context.Background())
+	source := withPackages(ctx, config.Source{Path: home.Config, DefaultPresets: true}, find, discover.Patience)
 	rules, file, err := source.Load()
 	if err != nil {
 		note("allowing nothing: %v", err)
 	} else {
 		p.SetRules(rules)
 	}
-	ctx, stop := context.WithCancel(context.Background())
 	go follow(ctx, source, file, p)
 	control.Register(server, p, j, keeper(find), find)
 	return func() { stop(); _ = j.Flush() }, nil

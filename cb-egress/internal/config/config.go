@@ -26,6 +26,8 @@ type Source struct {
 	Flags settings.Egress
 	// Packages returns the rules of the preset that is discovered.
 	Packages func() []egress.Rule
+	// Late, which may be nil, is closed if Packages has come to return more than it did.
+	Late <-chan struct{}
 }
 
 // Load reads the rules. It returns the file too, for Watch, even when that is broken.
@@ -35,15 +37,30 @@ func (s Source) Load() (proxy.Rules, settings.File, error) {
 	return rules, file, err
 }
 
-// Watch reports each edit of the file until ctx ends: its rules to apply, or else its mistake to broken.
+// Watch reports each edit of the file until ctx ends: its rules to apply, or else its mistake to broken. When late
+// packages come, it reports the last good rules again, with those.
 func (s Source) Watch(ctx context.Context, file settings.File, apply func(proxy.Rules), broken func(error)) {
-	settings.Watch(ctx, file, func(file settings.File) {
-		if rules, err := s.rules(file); err != nil {
+	edits := make(chan settings.File)
+	go func(file settings.File) {
+		defer close(edits)
+		settings.Watch(ctx, file, func(edited settings.File) { edits <- edited })
+	}(file)
+	for late := s.Late; ; {
+		next, open := file, true
+		select {
+		case <-late:
+			late = nil
+		case next, open = <-edits:
+		}
+		if !open {
+			return
+		} else if rules, err := s.rules(next); err != nil {
 			broken(err)
 		} else {
+			file = next
 			apply(rules)
 		}
-	})
+	}
 }
 
 // Values returns what the file itself says, or its first mistake that bears on the proxy.

@@ -17,7 +17,10 @@ import (
 )
 
 const (
-	timeout = 10 * time.Second
+	// Patience is how long anybody should be kept waiting for the answers.
+	Patience = 10 * time.Second
+	// timeout ends a manager that has not answered. A busy machine can take many times Patience.
+	timeout = 2 * time.Minute
 	// maxOutput bounds what is read of one answer, in bytes.
 	maxOutput = 1 << 20
 )
@@ -54,18 +57,49 @@ type Registry struct {
 
 // Registries asks each manager that is installed. One that fails or is slow adds nothing.
 func Registries(ctx context.Context) []Registry {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(ctx, Patience)
 	defer cancel()
+	search := Start(ctx)
+	<-search.Done
+	return search.Found()
+}
+
+// A Search is the asking of every manager at once. It is safe for concurrent use.
+type Search struct {
+	// Done is closed once each has answered, failed or been given up on.
+	Done <-chan struct{}
+
+	mu      sync.Mutex
+	answers [][]Registry
+}
+
+// Start begins a search.
+func Start(ctx context.Context) *Search {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	cwd, _ := os.Getwd() // with none, there is no repository to keep out
 	path := outside(os.Getenv("PATH"), repositoryOf(cwd))
-	answers := make([][]Registry, len(questions))
+	s := &Search{Done: ctx.Done(), answers: make([][]Registry, len(questions))}
 	var asking sync.WaitGroup
 	for i, q := range questions {
-		asking.Go(func() { answers[i] = q.parse(q.ask(ctx, path)) })
+		asking.Go(func() {
+			answer := q.parse(q.ask(ctx, path))
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.answers[i] = answer
+		})
 	}
-	asking.Wait()
-	var all []Registry
-	for _, registry := range slices.Concat(answers...) {
+	go func() {
+		asking.Wait()
+		cancel()
+	}()
+	return s
+}
+
+// Found returns the answers so far.
+func (s *Search) Found() (all []Registry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, registry := range slices.Concat(s.answers...) {
 		if !slices.Contains(all, registry) {
 			all = append(all, registry)
 		}
