@@ -4,6 +4,7 @@ go 1.26
 
 require (
 	code-browser/lib v0.0.0
+	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/google/jsonschema-go v0.4.3
 	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/spf13/cobra v1.10.2

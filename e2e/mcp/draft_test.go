@@ -83,7 +83,7 @@ func TestAReplyOnAPullRequestWaitsForTheUsersExport(t *testing.T) {
 	review(home, checkout, "fetch", "--head", pull.URL())
 
 	a := start(t, home, checkout, "--head", pull.URL())
-	wantIn(t, a.call("changed_files", nil).JSON, "shop/basket.go")
+	wantIn(t, a.call("changed_files", nil).JSON, "shop/basket.go", `"pull_request":{`, `"title":"Give a discount"},"commits"`)
 	listed := a.call("threads", nil).JSON
 	wantIn(t, listed, `"remote":true`, `"author":"stranger","body":"Is this right?<U+200B>"`)
 	var found struct{ Threads []struct{ ID string } }

@@ -45,7 +45,7 @@ func TestReadAChange(t *testing.T) {
 	t.Parallel()
 	repo := shop(t)
 	a := start(t, newHome(t), repo)
-	wantIn(t, a.call("changed_files", nil).JSON, repo.Rev("HEAD"), repo.Rev("main"),
+	wantIn(t, a.call("changed_files", nil).JSON, repo.Rev("HEAD"), repo.Rev("main"), `"title":"Give a discount"}]`,
 		`{"path":"shop/basket.go","status":"modified","added":2,"deleted":2}`, `{"path":"shop/old.txt","status":"deleted","added":0,"deleted":1}`)
 	want(t, a.call("read_diff", args{"context": 0}).Diff, "=== shop/basket.go: modified\n"+
 		"-4\tfunc Total(prices []int) int {\n+4\tfunc Total(prices []int, discount int) int {\n...\n"+
@@ -83,7 +83,9 @@ func TestReadAChange(t *testing.T) {
 		{"read_file", args{"path": "README.md", "side": "left"}, "enum"},
 		{"read_diff", args{"path": "README.md"}, "nothing has changed"},
 		{"list_files", args{"path": "sho"}, "no directory"},
-		{"list_files", args{"glob": "**/*.go"}, "such as *.go"},
+		{"list_files", args{"glob": "*.{go"}, "such as *.go"},
+		{"grep", args{"pattern": "a", "paths": []string{"shop", "shpo"}}, `no file or directory "shpo"`},
+		{"grep", args{"pattern": "a", "paths": []string{"*.go"}}, "as glob"},
 		{"grep", args{"pattern": "(", "regexp": true}, "search for it literally"},
 		{"definition", args{"path": "shop/till.go", "line": 3, "name": "Tot"}, "which is: func Pay"},
 		{"definition", args{"path": "shop/till.go", "line": 9, "name": "Total"}, "the lines 1 to 3"},
@@ -156,4 +158,22 @@ func TestEachToolObeysItsPolicyAndARepositoryHasNoSay(t *testing.T) {
 	a.refused("threads", nil, "config.toml:7")
 	must(t, os.WriteFile(filepath.Join(home.Dir, "config.toml"), []byte("[mcp"), 0o600))
 	start(t, home, repo).refused("grep", args{"pattern": "a"}, "cannot be read, so it is denied")
+}
+
+func TestSearchesAsAModelWritesThem(t *testing.T) {
+	t.Parallel()
+	a := start(t, newHome(t), shop(t).Write("shop/sub/odd.txt", "a[x-1]\tb\\d\n").Commit("Odd"))
+	for _, pattern := range []string{
+		`x-\d\]`, `(?i)A\[`, `^(?:a|b)\W\w\D\S+\sb`, `\[[\w\-]+\]\t`, `^a\[[^\]\n]{3}\]`, `b\\d`, `b[\\]d`, `b[\]d`, `x[[:punct:]\d]{2}]`, `^a[][]x`,
+	} {
+		wantIn(t, pattern+a.call("grep", args{"pattern": pattern, "regexp": true}).JSON, "odd.txt", `"total":1`)
+	}
+	wantIn(t, a.call("grep", args{"pattern": "Pay|Total"}).JSON, "set regexp")
+	wantIn(t, a.call("grep", args{"pattern": "shop", "glob": "*.md", "paths": []string{"."}}).JSON, "README.md", `"total":1`)
+	for glob, paths := range map[string]string{
+		"*.{md,txt}": "[README.md shop/sub/odd.txt]", "**/t*.go": "[shop/till.go]", "./shop/*/*": "[shop/sub/odd.txt]", "sub/*": "[]",
+	} {
+		want(t, fmt.Sprint(a.call("list_files", args{"glob": glob}).Paths), paths)
+	}
+	want(t, fmt.Sprint(a.call("list_files", args{"path": "shop", "glob": "sub/*"}).Paths), "[shop/sub/odd.txt]")
 }

@@ -18,6 +18,7 @@ resolve() {
 	"$(pwd -P)"/?*) ;;
 	*) fail "$1 leads out of the checkout; give a path within it" ;;
 	esac
+	test "${1%/}" = "$1" || fail "$1 is not a file; write one in it, which makes the directory"
 	test ! -e "$target" || test -f "$target" || fail "$1 is not a file; give the path of one"
 }
 
@@ -50,7 +51,8 @@ do_snapshot() {
 	trap 'rm -rf -- "$scratch"' EXIT
 	index=$(git rev-parse --git-path index)
 	test ! -e "$index" || cp -p -- "$index" "$scratch/index"
-	GIT_INDEX_FILE=$scratch/index git add --all >&2
+	GIT_INDEX_FILE=$scratch/index git add --all >&2 ||
+		fail 'the read tools need a working tree that git can add; mend that with run_in_repository, or have git ignore it'
 	tree=$(GIT_INDEX_FILE=$scratch/index git write-tree)
 	head=$(git rev-parse --quiet --verify HEAD) || :
 	work=$head
@@ -69,7 +71,8 @@ do_snapshot() {
 do_pack() {
 	for commit; do
 		if git cat-file -e "${commit#^}" 2>/dev/null; then echo "$commit"; fi
-	done | git pack-objects --quiet --revs --thin --delta-base-offset --stdout
+	done | git pack-objects --quiet --revs --thin --delta-base-offset --stdout ||
+		fail "the read tools need all of the checkout's history; fetch what it lacks with run_in_repository"
 }
 
 do_status() {

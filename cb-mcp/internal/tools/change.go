@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"code-browser/cb-mcp/internal/clip"
 	"code-browser/cb-mcp/internal/diff"
 	"code-browser/cb-mcp/internal/page"
 	"code-browser/lib/api"
@@ -21,19 +22,38 @@ type changedFile struct {
 	Generated bool             `json:"generated,omitempty" jsonschema:"A lockfile, or a file that the base calls generated"`
 }
 
+// What changed_files shows of the commits and the pull request. Texts are in characters.
+const (
+	maxCommits  = 20
+	maxMessage  = 600
+	maxPullBody = 6000
+)
+
+// stated is what an author says that a commit or a pull request does.
+type stated struct {
+	Commit string `json:"commit,omitempty"`
+	Author string `json:"author"`
+	Title  string `json:"title"`
+	Body   string `json:"body,omitempty"`
+}
+
 type changedOut struct {
 	Repository string        `json:"repository"`
 	Copy       api.Path      `json:"local_copy,omitempty" jsonschema:"Where the user can read the box's work and your comments, with cb open"`
 	Base       api.Revision  `json:"base"`
 	Head       api.Revision  `json:"head"`
 	Notice     string        `json:"notice,omitempty"`
+	Pull       *stated       `json:"pull_request,omitempty"`
+	Commits    []stated      `json:"commits,omitempty" jsonschema:"Newest first, on the first page only"`
+	Earlier    bool          `json:"more_commits,omitempty" jsonschema:"Older ones are left out"`
 	Files      []changedFile `json:"files"`
 	page.Info
 }
 
 var changedFiles = tool[page.Request, changedOut]{
 	name: "changed_files", title: "List the changed files",
-	description: "Say which two commits are under review, and list the files that differ with their counts of added and deleted lines.",
+	description: "Say which two commits are under review and what their authors say of the change, " +
+		"and list the files that differ with their counts of added and deleted lines.",
 	run: func(c *call, in page.Request) (changedOut, error) {
 		subject, err := c.subject()
 		if err != nil {
@@ -46,9 +66,35 @@ var changedFiles = tool[page.Request, changedOut]{
 		if subject.Browsing() {
 			out.Notice = cmp.Or(out.Notice, "the base is the head, so nothing has changed; the other tools still work on all of the code")
 		}
+		if in.Offset == 0 && !subject.Browsing() {
+			if err := c.explain(subject, &out); err != nil {
+				return out, err
+			}
+		}
 		out.Files, out.Info, err = c.changed(subject.Range(), in)
 		return out, err
 	},
+}
+
+// explain adds what the change is meant to do. A sandbox has no .git to learn that from.
+func (c *call) explain(subject api.Subject, out *changedOut) error {
+	commits, _, err := api.GitLog.Collect(c.ctx, c.Services,
+		api.LogParams{RevParams: revision(subject, api.SideHead), Not: subject.Base.Commit, Limit: maxCommits + 1})
+	if err != nil {
+		return err
+	}
+	out.Earlier = len(commits) > maxCommits
+	for _, commit := range commits[:min(len(commits), maxCommits)] {
+		out.Commits = append(out.Commits, stated{
+			commit.Commit[:12], glimpse(commit.Author), glimpse(commit.Subject), clip.Start(safetext.Block(commit.Body), maxMessage),
+		})
+	}
+	// The files can be read although the reviews cannot, and the threads tool says why.
+	if overlay, err := api.ReadOverlay(c.ctx, c.Services, subject); err == nil && overlay.Proposal != nil {
+		p := overlay.Proposal
+		out.Pull = &stated{Author: glimpse(p.Author), Title: glimpse(p.Title), Body: clip.Start(safetext.Block(p.Body), maxPullBody)}
+	}
+	return nil
 }
 
 func (c *call) changed(between api.RangeParams, request page.Request) ([]changedFile, page.Info, error) {

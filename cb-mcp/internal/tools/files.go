@@ -56,7 +56,7 @@ func within(file, dir api.Path) bool {
 func (c *call) find(subject api.Subject, at place) (v version, err error) {
 	file, err := api.GitFile.Call(c.ctx, c.Services, api.FileParams{RangeParams: subject.Range(), Path: relative(subject, at.Path)})
 	if code := wire.CodeOf(err); code == wire.NotFound || code == wire.Invalid {
-		return v, fmt.Errorf("there is no file %.200q at %s; list_files shows what there is, which is not what git ignores", at.Path, subject.Head.Label)
+		return v, fmt.Errorf("there is no file %.200q at %s; list_files shows what a directory holds, and nothing shows what git ignores", at.Path, subject.Head.Label)
 	} else if err != nil {
 		return v, err
 	}
@@ -136,102 +136,6 @@ var readFile = tool[readIn, readOut]{
 		if out.Truncated = info.Truncated; out.Truncated {
 			out.NextLine = first + info.NextOffset
 		}
-		return out, err
-	},
-}
-
-func revision(subject api.Subject, side api.Side) api.RevParams {
-	if side == api.SideBase {
-		return api.RevParams{Repo: subject.Repo.Location, Rev: subject.Base.Commit}
-	}
-	return api.RevParams{Repo: subject.Repo.Location, Rev: subject.Head.Commit}
-}
-
-type listIn struct {
-	Path      api.Path `json:"path,omitempty" jsonschema:"A directory. Default: the top"`
-	Recursive bool     `json:"recursive,omitempty" jsonschema:"List every file under it"`
-	Glob      string   `json:"glob,omitempty" jsonschema:"List only the files under it whose own name matches, such as *_test.go"`
-	Side      api.Side `json:"side,omitempty" jsonschema:"Default: head"`
-	page.Request
-}
-
-type listOut struct {
-	Paths []api.Path `json:"paths" jsonschema:"From the top of the repository. A directory's ends with /"`
-	page.Info
-}
-
-var listFiles = tool[listIn, listOut]{
-	name: "list_files", title: "List files",
-	description: "List what a directory holds, or find files by name. What git ignores is not there.",
-	run: func(c *call, in listIn) (out listOut, err error) {
-		if _, err := path.Match(in.Glob, ""); err != nil || strings.Contains(in.Glob, "/") {
-			return out, fmt.Errorf("the glob %.100q cannot match a file's name; give one such as *.go, and the directory as path", in.Glob)
-		}
-		subject, err := c.subject()
-		if err != nil {
-			return out, err
-		}
-		dir, listed, exists, last := relative(subject, in.Path), page.New[api.Path](in.Request), false, api.Path("")
-		_, err = api.GitTree.Call(c.ctx, c.Services, revision(subject, in.Side), func(entry api.TreeEntry) error {
-			if !within(entry.Path, dir) {
-				return nil
-			}
-			exists = true
-			name := entry.Path
-			if below := len(dir) + 1; !in.Recursive && in.Glob == "" && below < len(name) {
-				if end := strings.IndexByte(string(name[below:]), '/'); end >= 0 {
-					name = name[:below+end+1]
-				}
-			}
-			if matches, _ := path.Match(cmp.Or(in.Glob, "*"), path.Base(string(name))); !matches || name == last {
-				return nil
-			}
-			last = name
-			return listed.Count(name)
-		})
-		if err == nil && !exists && dir != "" {
-			return out, fmt.Errorf("there is no directory %.200q; leave path out to list the top", in.Path)
-		}
-		out.Info, err = listed.End(err)
-		out.Paths = listed.Items
-		return out, err
-	},
-}
-
-type grepIn struct {
-	Pattern    string     `json:"pattern" jsonschema:"Literal text, unless regexp is set"`
-	Regexp     bool       `json:"regexp,omitempty" jsonschema:"The pattern is a POSIX extended regular expression"`
-	IgnoreCase bool       `json:"ignore_case,omitempty"`
-	Word       bool       `json:"word,omitempty" jsonschema:"Match only whole words"`
-	Paths      []api.Path `json:"paths,omitempty" jsonschema:"Search only these files and directories"`
-	Side       api.Side   `json:"side,omitempty" jsonschema:"Default: head"`
-	page.Request
-}
-
-type grepOut struct {
-	Matches []api.Match `json:"matches" jsonschema:"A long line is cut to the part around the match"`
-	page.Info
-}
-
-var grep = tool[grepIn, grepOut]{
-	name: "grep", title: "Search the repository",
-	description: "Find the lines of text files that match a pattern.",
-	run: func(c *call, in grepIn) (out grepOut, err error) {
-		subject, err := c.subject()
-		if err != nil {
-			return out, err
-		}
-		params := api.GrepParams{RevParams: revision(subject, in.Side), Pattern: in.Pattern, Regexp: in.Regexp, IgnoreCase: in.IgnoreCase, Word: in.Word}
-		for _, p := range in.Paths {
-			params.Paths = append(params.Paths, cmp.Or(relative(subject, p), "."))
-		}
-		found := page.New[api.Match](in.Request)
-		_, err = api.GitGrep.Call(c.ctx, c.Services, params, func(match api.Match) error {
-			match.Text = visible(match.Text)
-			return found.Add(match)
-		})
-		out.Info, err = found.End(err)
-		out.Matches = found.Items
 		return out, err
 	},
 }
