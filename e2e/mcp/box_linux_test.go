@@ -96,7 +96,7 @@ func TestWritingInABoxRunsNothingAndStaysInItsCheckout(t *testing.T) {
 	wantIn(t, boxes.Home.Output("cb", "box", "list"), `"state":"stopped"`)
 
 	for path, reason := range map[string]string{
-		".git/config": "git's own files", "meta/hooks/x": "git's own files", "sub/.git": "git's own files", "shop": "not a file", "": "empty",
+		".git/config": "git's own files", "meta/hooks/x": "git's own files", "sub/.git": "git's own files", "shop": "not a file", "new/": "not a file", "": "empty",
 		"../home/cb/.gitconfig": "out of the checkout", "/tmp/x": "out of the checkout", "home/.bashrc": "out of the checkout", ".": "out of the checkout",
 	} {
 		a.refused("write_file", args{"path": path, "content": "x"}, reason)
@@ -126,5 +126,26 @@ func TestWritingInABoxRunsNothingAndStaysInItsCheckout(t *testing.T) {
 	wantIn(t, a.call("changed_files", nil).JSON, "box/main/sub", "README.md")
 	boxes.Sh("dev", "git checkout -qf --detach origin/main")
 	wantIn(t, a.call("changed_files", nil).JSON, "box/detached", `"files":[]`)
+	boxes.Sh("dev", "git init -q nested")
+	a.refused("changed_files", nil, "or have git ignore it")
 	client{}.start(t, boxes.Home, "--box", "other").refused("git_status", nil, "no box called")
+}
+
+func TestTheCopyOfABoxCanBePrunedAndGoesWithIt(t *testing.T) {
+	t.Parallel()
+	boxes := newBox(t, shop(t))
+	cb := func(args ...string) string { return boxes.Home.Output("cb", args...) }
+	a := client{}.start(t, boxes.Home, "--box", "dev")
+	a.call("write_file", args{"path": "new.txt", "content": "first\n"})
+	a.call("comment", args{"path": "new.txt", "line": 1, "body": "Why this?"})
+	a.call("write_file", args{"path": "new.txt", "content": "second\n"})
+	wantIn(t, cb("cache", "list"), `"box":"dev"`)
+	want(t, cb("cache", "prune"), "")
+	wantIn(t, cb("cache", "prune", "--all"), `"box":"dev"`, `"removed":true`)
+	want(t, cb("cache", "list"), "")
+
+	wantIn(t, a.call("threads", nil).JSON, "Why this?")
+	want(t, a.call("read_file", args{"path": "new.txt"}).Text, "1\tsecond\n")
+	cb("box", "rm", "dev")
+	want(t, cb("cache", "list"), "")
 }

@@ -20,7 +20,7 @@ var (
 	// GitTrusted finds the tip of the branch that a repository's own settings are read from. It is not found if no
 	// branch qualifies; the current one never does for being current.
 	GitTrusted = wire.Unary[TrustedParams, Revision]{Name: "git.trusted", Retry: true}
-	// GitClones lists the cache, last used first.
+	// GitClones lists the cache: its clones, last used first, and then its mirrors.
 	GitClones = wire.Stream[wire.None, CachedClone, wire.None]{Name: "git.clones", Retry: true}
 	// GitPrune removes clones from the cache, and lists each one that it removed or spared.
 	GitPrune = wire.Stream[PruneParams, Pruned, wire.None]{Name: "git.prune"}
@@ -121,16 +121,22 @@ type CachedClone struct {
 	Used  time.Time `json:"used"`
 	// Kept is how many commits GitKeep holds in it.
 	Kept int `json:"kept"`
+	// Box is set for the mirror of a dev box's checkout, which has no URL.
+	Box string `json:"box,omitempty"`
 }
 
 // PruneParams are the parameters of GitPrune.
 type PruneParams struct {
-	// URLs names the clones to remove. With none, those go that were last used before UsedBefore.
+	// URLs names the clones to remove, and Boxes the mirrors, which need not exist. With neither, those go that were last used before UsedBefore.
 	URLs       []string  `json:"urls,omitempty"`
+	Boxes      []string  `json:"boxes,omitempty"`
 	UsedBefore time.Time `json:"used_before,omitzero"`
 	// Force also removes clones with kept commits.
 	Force bool `json:"force,omitempty"`
 }
+
+// Named reports whether they say exactly what to remove.
+func (p PruneParams) Named() bool { return len(p.URLs)+len(p.Boxes) > 0 }
 
 // Pruned is a clone that GitPrune picked.
 type Pruned struct {

@@ -57,20 +57,13 @@ func (c *Clone) measure(ctx context.Context) (cached api.CachedClone, exists boo
 		cached.Location = api.Path(c.dir)
 	}
 	cached.Kept, _ = c.transfer().Kept(ctx)
-	_ = filepath.WalkDir(c.dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				cached.Bytes += info.Size()
-			}
-		}
-		return ctx.Err()
-	})
+	cached.Bytes = c.transfer().Size(ctx)
 	return cached, ctx.Err() == nil
 }
 
 // Prune implements api.GitPrune.
 func (c *Cache) Prune(ctx context.Context, p api.PruneParams, send func(api.Pruned) error) (wire.None, error) {
-	places, err := c.pick(p.URLs)
+	places, err := c.pick(p)
 	if err != nil {
 		return wire.None{}, err
 	}
@@ -86,11 +79,11 @@ func (c *Cache) Prune(ctx context.Context, p api.PruneParams, send func(api.Prun
 	return wire.None{}, nil
 }
 
-func (c *Cache) pick(urls []string) (places []*Clone, err error) {
-	if len(urls) == 0 {
+func (c *Cache) pick(p api.PruneParams) (places []*Clone, err error) {
+	if !p.Named() {
 		return c.all()
 	}
-	for _, url := range urls {
+	for _, url := range p.URLs {
 		u, err := giturl.Parse(url)
 		if err != nil {
 			return nil, err
@@ -113,7 +106,7 @@ func (c *Clone) prune(ctx context.Context, p api.PruneParams) (pruned api.Pruned
 	}
 	defer c.sweep()
 	cached, exists := c.measure(ctx)
-	if !exists || len(p.URLs) == 0 && !cached.Used.Before(p.UsedBefore) {
+	if !exists || !p.Named() && !cached.Used.Before(p.UsedBefore) {
 		return pruned, false, nil
 	}
 	if cached.Kept > 0 && !p.Force {

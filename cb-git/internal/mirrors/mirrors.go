@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"code-browser/cb-git/internal/atomicfile"
 	"code-browser/cb-git/internal/git"
@@ -30,9 +31,13 @@ func In(cacheDir string) *Cache {
 	return &Cache{dir: filepath.Join(cacheDir, "boxes"), turns: map[string]*sync.Mutex{}}
 }
 
+func isName(name string) bool {
+	return name != "" && len(name) <= 63 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+}
+
 // take returns a mirror once no other call is using it.
 func (c *Cache) take(name string) (mirror transfer.Clone, release func(), err error) {
-	if name == "" || len(name) > 63 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+	if !isName(name) {
 		return mirror, nil, wire.Errorf(wire.Invalid, "%.70q cannot name a mirror; use up to 63 lower-case letters, digits and dashes", name)
 	}
 	c.mu.Lock()
@@ -52,6 +57,7 @@ func (c *Cache) Describe(ctx context.Context, p api.MirrorParams) (api.Mirror, e
 		return api.Mirror{}, err
 	}
 	defer release()
+	_ = os.Chtimes(mirror.Dir, time.Time{}, time.Now()) // the time of last use only guides pruning
 	return describe(ctx, mirror)
 }
 

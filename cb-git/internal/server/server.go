@@ -20,6 +20,7 @@ import (
 type service struct {
 	wire    *wire.Server
 	repos   *repo.Set
+	boxes   *mirrors.Cache
 	recents *recent.List
 
 	lifetime context.Context
@@ -29,14 +30,13 @@ type service struct {
 // Setup registers every git method. It is a service.Setup.
 func Setup(p profile.Profile, server *wire.Server) (shutdown func(), err error) {
 	lifetime, end := context.WithCancel(context.Background())
-	s := service{server, repo.NewSet(p.Cache, p.Data), recent.In(p.Data), lifetime, new(sync.WaitGroup)}
+	s := service{server, repo.NewSet(p.Cache, p.Data), mirrors.In(p.Cache), recent.In(p.Data), lifetime, new(sync.WaitGroup)}
 	api.GitRecent.Handle(server, s.recent)
 	api.GitClone.Handle(server, s.repos.Clones.Get)
-	api.GitClones.Handle(server, s.repos.Clones.List)
-	api.GitPrune.Handle(server, s.repos.Clones.Prune)
-	boxes := mirrors.In(p.Cache)
-	api.GitMirror.Handle(server, boxes.Describe)
-	api.GitReceive.Handle(server, boxes.Receive)
+	api.GitClones.Handle(server, s.cached)
+	api.GitPrune.Handle(server, s.prune)
+	api.GitMirror.Handle(server, s.boxes.Describe)
+	api.GitReceive.Handle(server, s.boxes.Receive)
 	stream(s, api.GitFetch, (*repo.Repo).Fetch)
 	stream(s, api.GitFetchRefs, (*repo.Repo).FetchRefs)
 	stream(s, api.GitRemotes, noResult((*repo.Repo).Remotes))
@@ -97,6 +97,20 @@ func (s service) recent(_ context.Context, _ wire.None, send func(api.Recent) er
 		}
 	}
 	return wire.None{}, nil
+}
+
+func (s service) cached(ctx context.Context, none wire.None, send func(api.CachedClone) error) (wire.None, error) {
+	if _, err := s.repos.Clones.List(ctx, none, send); err != nil {
+		return none, err
+	}
+	return none, s.boxes.List(ctx, send)
+}
+
+func (s service) prune(ctx context.Context, p api.PruneParams, send func(api.Pruned) error) (none wire.None, err error) {
+	if _, err := s.repos.Clones.Prune(ctx, p, send); err != nil {
+		return none, err
+	}
+	return none, s.boxes.Prune(ctx, p, send)
 }
 
 // located is any method's parameters that name a repository.

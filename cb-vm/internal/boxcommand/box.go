@@ -15,8 +15,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"code-browser/lib/api"
 	"code-browser/lib/cli"
 	"code-browser/lib/devbox"
+	"code-browser/lib/launch"
 	"code-browser/lib/rest"
 	"code-browser/lib/safetext"
 )
@@ -146,6 +148,7 @@ func stateCommand(verb, short string, change func(*devbox.Client, context.Contex
 
 func removeCommand() *cobra.Command {
 	var sure bool
+	var removed string
 	cmd := stateCommand("rm", "Delete a box and all its files", func(client *devbox.Client, ctx context.Context, name string) (rest.Sandbox, error) { //nolint:revive // as a method has them
 		box, err := client.Find(ctx, name)
 		if err == nil && !sure && declines("Delete "+box.Name+", with all that has not been pushed?") {
@@ -154,10 +157,26 @@ func removeCommand() *cobra.Command {
 		if err != nil {
 			return box, err
 		}
+		removed = box.Name
 		return client.Remove(ctx, box.ID)
 	})
+	cmd.PostRunE = func(cmd *cobra.Command, _ []string) error { return removeCopy(cmd, removed) }
 	cmd.Flags().BoolVarP(&sure, "yes", "y", false, "do not ask, on a terminal")
 	return cmd
+}
+
+// removeCopy deletes what cb mcp has copied of a box's checkout, if anything.
+func removeCopy(cmd *cobra.Command, name string) error {
+	p, err := cli.Profile(cmd)
+	if err != nil {
+		return err
+	}
+	supervisor := launch.Connect(p, api.Lease{Kind: "command", Title: cmd.CommandPath()})
+	defer supervisor.Close()
+	if _, _, err := api.GitPrune.Collect(cmd.Context(), supervisor.Client(), api.PruneParams{Boxes: []string{name}}); err != nil {
+		say("the box is gone, but cb cache may still list a copy of its checkout: " + err.Error())
+	}
+	return nil
 }
 
 func pushCommand() *cobra.Command {
