@@ -37,6 +37,7 @@ func run(root *cobra.Command) int {
 	// Cobra checks flags and arguments before it runs a command, so any error until then is one of usage.
 	started := false
 	markStart(root, &started)
+	aliasLists(root)
 
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil || errors.Is(err, syscall.EPIPE) {
@@ -63,6 +64,16 @@ func markStart(cmd *cobra.Command, started *bool) {
 	}
 	for _, sub := range cmd.Commands() {
 		markStart(sub, started)
+	}
+}
+
+// aliasLists lets ls stand for every command that is called list.
+func aliasLists(cmd *cobra.Command) {
+	if cmd.Name() == "list" {
+		cmd.Aliases = append(cmd.Aliases, "ls")
+	}
+	for _, sub := range cmd.Commands() {
+		aliasLists(sub)
 	}
 }
 

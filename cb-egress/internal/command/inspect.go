@@ -23,7 +23,7 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check HOST[:PORT]",
 		Short: "Explain what the proxy would do with a host",
-		Long:  "Check says whether a host would be allowed, and why. It resolves and dials nothing, and exits with 1 if not.",
+		Long:  "Say whether a host would be allowed, and why. It resolves and dials nothing, and exits with 1 if not.",
 		Example: `  cb-egress check files.corp.example --allow '*.corp.example'
   cb-egress check mirror.corp.example:8443 --address 10.1.2.3 --config egress.toml`,
 		Args: cli.Args("HOST"),
@@ -81,7 +81,7 @@ func presetsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "presets",
 		Short:   "List the hosts of each preset",
-		Long:    "Presets lists the built-in rules, and the registries that your package managers are set to use or were seen to reach.",
+		Long:    "List the built-in rules, and the registries that your package managers are set to use or were seen to reach.",
 		Example: "  cb-egress presets",
 		Args:    cli.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -103,7 +103,7 @@ func caCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "ca",
 		Short:   "Print the certificate that clients must trust to be given credentials",
-		Long:    "Ca prints a certificate that can vouch only for the hosts that have a credential. Print it again after adding one.",
+		Long:    "Print a certificate that can vouch only for the hosts that have a credential. Print it again after adding one.",
 		Example: "  cb-egress ca --config egress.toml >egress-ca.pem",
 		Args:    cli.Args(),
 	}

@@ -39,7 +39,7 @@ func learnCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "learn -- COMMAND...",
 		Short: "Run a command through the proxy, and list the hosts that it needed",
-		Long: `Learn runs a command with the proxy variables set and every public host allowed, and then lists the rules that it needed.
+		Long: `Run a command with the proxy variables set and every public host allowed, and then list the rules that it needed.
 The command is not confined, so run only one that you trust. Its output goes to standard error, and learn exits as it did.`,
 		Example: `  cb-egress learn -- make test
   cb-egress learn --config egress.toml --save -- npm ci`,

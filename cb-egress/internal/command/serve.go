@@ -42,7 +42,7 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the proxy",
-		Long: `Serve runs the proxy until it is interrupted, and prints each decision as a line of JSON. Edits to the file of rules
+		Long: `Run the proxy until it is interrupted, and print each decision as a line of JSON. Edits to the file of rules
 apply at once. Clients must present $` + tokenVariable + ` if it is set, and it must be for any address but loopback.`,
 		Example: `  cb-egress serve --allow api.corp.example --allow '*.cdn.example'
   cb-egress serve --listen unix:/tmp/egress.sock --config egress.toml >decisions.jsonl`,

@@ -81,7 +81,7 @@ func counts() *cobra.Command {
 			return []string{c.Base + " ← " + c.Head, fmt.Sprintf("%d ahead", c.Ahead), fmt.Sprintf("%d behind", c.Behind), files}
 		})
 	})
-	cmd.Flags().StringArrayVar(&params.Bases, "base", nil, "count from `REV`, which may be repeated (default: the default branch)")
+	cmd.Flags().StringArrayVar(&params.Bases, "base", nil, "count from `REV`; may be repeated (default: the default branch)")
 	_ = cmd.RegisterFlagCompletionFunc("base", completeRevision)
 	return cmd
 }

@@ -61,7 +61,7 @@ It exits with 1 if no project has an index.`,
 	cmd.Flags().StringVar(&params.Base, "base", "", "put first the projects that differ from `REV`, and index it too if symbols were removed")
 	cmd.Flags().StringArrayVar(&params.Projects, "project", nil, "index only the project with this `ID`; may be repeated")
 	cmd.Flags().BoolVar(&params.Again, "again", false, "index even what has an index")
-	cmd.Flags().StringVar(&params.Provider, "provider", "", "run the sandbox with the provider `NAME`")
+	cmd.Flags().StringVar(&params.Provider, "provider", "", "use the provider `NAME`: qemu, vz, namespace or remote (default: sandbox.provider)")
 	return cmd
 }
 

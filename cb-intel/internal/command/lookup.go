@@ -73,7 +73,7 @@ func (s session) explain(result api.Lookup, listed int) {
 }
 
 func lookupCommand(method wire.Stream[api.PositionParams, api.Location, api.Lookup], cmd *cobra.Command) *cobra.Command {
-	limit := cmd.Flags().Int("limit", 0, "list at most `N`")
+	limit := cmd.Flags().IntP("limit", "n", 0, "list at most `N`")
 	return positionCommand(cmd, func(s session, params api.PositionParams) (api.Lookup, error) {
 		params.Limit = *limit
 		locations, result, err := method.Collect(s.ctx, s.client, params)

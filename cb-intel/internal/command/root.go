@@ -45,7 +45,7 @@ Indexers and language servers add what only types can tell. They run in a sandbo
   cb-intel def HEAD main.go:42:9
   cb-intel index HEAD --base main && cb-intel impact main HEAD`,
 	}
-	root.PersistentFlags().StringP("repo", "C", ".", "read the repository at `PATH`")
+	root.PersistentFlags().StringP("repo", "C", ".", "read the repository that `DIR` is in")
 	root.AddCommand(outlineCommand(), symbolsCommand(), defCommand(), refsCommand(), findCommand(), highlightCommand(), service.Command(serve))
 	root.AddCommand(hoverCommand(), projectsCommand(), indexCommand(), logCommand(), impactCommand())
 	return root

@@ -141,6 +141,6 @@ func findCommand() *cobra.Command {
 			return []string{t.Name, string(t.Kind), fmt.Sprintf("%s:%d", t.Path.Quoted(), t.NameLine)}
 		}, tags...)
 	})
-	cmd.Flags().IntVar(&limit, "limit", 100, "list at most `N`")
+	cmd.Flags().IntVarP(&limit, "limit", "n", 100, "list at most `N`")
 	return cmd
 }

@@ -90,7 +90,7 @@ func pruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune",
 		Short: "Empty the cache, or make it smaller",
-		Long: `Prune removes everything, or with --max-size what was used longest ago. It is safe while the cache is serving: pulls
+		Long: `Remove everything, or with --max-size what was used longest ago. It is safe while the cache is serving: pulls
 in progress finish.`,
 		Example: `  cb-regcache prune
   cb-regcache prune --max-size 5GiB`,

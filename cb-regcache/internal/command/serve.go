@@ -38,7 +38,7 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run a mirror of one registry",
-		Long: `Serve runs a mirror until it is interrupted, and prints each request as a line of JSON. It has no credentials of its
+		Long: `Run a mirror until it is interrupted, and print each request as a line of JSON. It has no credentials of its
 own: clients bring theirs. It follows the registry's redirects only to the hosts of cb-egress's containers preset, and to
 those that you allow.`,
 		Example: `  cb-regcache serve --upstream https://registry.corp.example --allow '*.cdn.example'

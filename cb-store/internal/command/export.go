@@ -56,7 +56,7 @@ export stops for any reason, run it again, and it sends only the rest.`,
 		return c.carryOut(api.ExportParams{Subject: subject, Plan: agreed})
 	})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the plan and send nothing")
-	cmd.Flags().BoolVar(&yes, "yes", false, "send without asking")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "send without asking")
 	cmd.Flags().String("plan", "", "send without asking, but only if the plan still has this `ID`")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "plan")
 	return cmd

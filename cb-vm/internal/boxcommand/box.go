@@ -113,10 +113,9 @@ func completeName(cmd *cobra.Command, args []string, _ string) (names []string, 
 
 func listCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "list",
-		Aliases: []string{"ls"},
-		Short:   "List your boxes",
-		Args:    cli.Args(),
+		Use:   "list",
+		Short: "List your boxes",
+		Args:  cli.Args(),
 		RunE: withClient(func(cmd *cobra.Command, client *devbox.Client, _ []string) error {
 			boxes, err := client.List(cmd.Context(), rest.ModeBox)
 			if err != nil {
@@ -161,7 +160,7 @@ func removeCommand() *cobra.Command {
 		return client.Remove(ctx, box.ID)
 	})
 	cmd.PostRunE = func(cmd *cobra.Command, _ []string) error { return removeCopy(cmd, removed) }
-	cmd.Flags().BoolVarP(&sure, "yes", "y", false, "do not ask, on a terminal")
+	cmd.Flags().BoolVarP(&sure, "yes", "y", false, "delete without asking")
 	return cmd
 }
 

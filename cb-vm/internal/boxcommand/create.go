@@ -83,7 +83,7 @@ use the box after the server has restarted.`,
 	flags := cmd.Flags()
 	flags.StringVar(&request.Template, "template", "", "start from the template `NAME`, with its defaults")
 	flags.StringVar(&repo.URL, "repo", "", "clone the repository at `URL`, or OWNER/NAME on github.com")
-	flags.StringVar(&repo.Branch, "branch", "", "check out `BRANCH` (default the repository's)")
+	flags.StringVar(&repo.Branch, "branch", "", "check out `BRANCH` (default: the repository's)")
 	flags.BoolVar(&repo.App, "app", false, "have the server's GitHub App mint the credential")
 	flags.StringArrayVarP(&request.Env, "env", "e", nil, "set `NAME=VALUE` in the box; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("token-env", "token-file", "token-command", "app")

@@ -16,7 +16,7 @@ type machine struct {
 // declare takes the name of what they apply to, such as "the box".
 func (m *machine) declare(cmd *cobra.Command, subject string) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&m.allow, "allow", nil, "let "+subject+" reach only `HOST`; repeat it for more")
+	flags.StringArrayVar(&m.allow, "allow", nil, "let "+subject+" reach only `HOST`; may be repeated")
 	flags.BoolVar(&m.closed, "no-network", false, "let "+subject+" reach no host but that of a box's repository")
 	flags.IntVar(&m.limits.MemoryMiB, "memory-mib", 0, "give "+subject+" `N` MiB of memory")
 	flags.IntVar(&m.limits.CPUs, "cpus", 0, "give "+subject+" `N` processors")

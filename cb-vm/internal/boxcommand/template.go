@@ -32,7 +32,7 @@ network open, and gives each sandbox and box a copy-on-write clone that reaches 
 	cli.JSONFlag(cmd)
 	cmd.AddCommand(
 		buildTemplateCommand(),
-		&cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List your templates", Args: cli.Args(), RunE: withClient(listTemplates)},
+		&cobra.Command{Use: "list", Short: "List your templates", Args: cli.Args(), RunE: withClient(listTemplates)},
 		&cobra.Command{
 			Use: "rebuild NAME", Short: "Run a template's install commands again, to take in updates", Args: cli.Args("NAME"),
 			RunE: withTemplate(func(cmd *cobra.Command, client *rest.Client, name string) error {
@@ -86,7 +86,7 @@ Each install command is run by sh -e in /workspace: as root in a VM, and as the 
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&recipe.Base, "base", rest.DefaultBase, "start from the template `NAME`, or from the plain machine")
-	flags.StringArrayVar(&recipe.Install, "install", nil, "run `COMMAND`; repeat it for more")
+	flags.StringArrayVar(&recipe.Install, "install", nil, "run `COMMAND`; may be repeated")
 	flags.StringArrayVarP(&recipe.Env, "env", "e", nil, "set `NAME=VALUE` for the build and for its sandboxes")
 	m.declare(cmd, "its sandboxes")
 	return cmd

@@ -22,16 +22,18 @@ func disksCommand() *cobra.Command {
   cb-vm disks prune -C .
   cb-vm disks prune --all`,
 		Args: cli.Args(),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return printDisks(cmd, func(client *wire.Client, add func(api.KeptDisk) error) error {
-				_, err := api.VMDisks.Call(cmd.Context(), client, wire.None{}, add)
-				return err
-			})
-		},
+		RunE: listDisks,
 	}
 	cli.JSONFlag(cmd)
-	cmd.AddCommand(pruneDisksCommand())
+	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List what is kept", Args: cli.Args(), RunE: listDisks}, pruneDisksCommand())
 	return cmd
+}
+
+func listDisks(cmd *cobra.Command, _ []string) error {
+	return printDisks(cmd, func(client *wire.Client, add func(api.KeptDisk) error) error {
+		_, err := api.VMDisks.Call(cmd.Context(), client, wire.None{}, add)
+		return err
+	})
 }
 
 func pruneDisksCommand() *cobra.Command {

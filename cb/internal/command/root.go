@@ -17,8 +17,9 @@ func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "cb",
 		Short: "Read and review changes in the terminal",
-		Long: `cb shows a change in whole files, with the changed lines marked. It never writes to a repository, and runs nothing
-from one. Its background services start when a window needs them, and leave soon after the last one closes.`,
+		Long: `cb shows a change in whole files, with the changed lines marked. It runs a repository's code only in a sandbox, and
+writes nothing to one but a fetch that you ask for. Its background services start when a window needs them, and leave
+soon after the last one closes.`,
 		Example: `  cb open .               the current branch's change
   cb open v1.0..v2.0      the change between two tags
   cb review threads       what has been said about the change

@@ -25,8 +25,8 @@ func (f *boxFlags) declare(cmd *cobra.Command) {
 	flags.DurationVar(&f.options.RemoveAfter, "box-remove-after", 7*24*time.Hour,
 		"remove a stopped box's machine, but not its home and workspace, once it has been idle for `DURATION`; 0 for never")
 	flags.StringVar(&f.appID, "github-app-id", "", "mint boxes' credentials with the GitHub App that has this `ID`")
-	flags.StringVar(&f.appKey, "github-app-key", "", "and the private key in `FILE`")
-	flags.StringVar(&f.appHost, "github-app-host", "github.com", "on `HOST[:PORT]`")
+	flags.StringVar(&f.appKey, "github-app-key", "", "read the GitHub App's private key from `FILE`")
+	flags.StringVar(&f.appHost, "github-app-host", "github.com", "find the GitHub App on `HOST[:PORT]`")
 	cmd.MarkFlagsRequiredTogether("github-app-id", "github-app-key")
 }
 

@@ -44,7 +44,7 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Offer this machine's sandboxes over a REST API",
-		Long: `Serve runs sandboxes and dev boxes for whoever has a token, until it is interrupted. The sandbox settings give the
+		Long: `Run sandboxes and dev boxes for whoever has a token, until it is interrupted. The sandbox settings give the
 provider and the most that one may ask for, and the egress settings what one may reach. /v1/openapi.yaml describes the API.`,
 		Example: `  cb-vm serve token create laptop
   cb-vm serve
@@ -55,7 +55,7 @@ provider and the most that one may ask for, and the egress settings what one may
 	flags := cmd.Flags()
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:7420", "listen on `HOST:PORT`; any but loopback needs TLS")
 	flags.StringVar(&f.certFile, "tls-cert", "", "present the certificate in `FILE`, which may be renewed in place")
-	flags.StringVar(&f.keyFile, "tls-key", "", "with the key in `FILE`")
+	flags.StringVar(&f.keyFile, "tls-key", "", "read the key of --tls-cert from `FILE`")
 	flags.StringVar(&f.provider, "provider", "", "use the provider `NAME`: qemu, vz or namespace (default: sandbox.provider)")
 	flags.IntVar(&f.capacity.Machines, "max-machines", 16, "refuse more than `N` machines at a time")
 	flags.IntVar(&f.capacity.PerToken, "max-token-machines", 0, "refuse more than `N` of them for one token (default: no limit of its own)")
