@@ -14,7 +14,8 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation and the terminal",
-		Long: `Check git, cb's programs and directories, the supervisor and the terminal, and say how to mend what is wrong.
+		Long: `Check git, cb's programs, directories and settings, the sandboxes, the supervisor and the terminal, and say how to mend
+what is wrong.
 
 A problem keeps cb from working and makes the exit code 1. A warning only makes it less pleasant.`,
 		Example: `  cb doctor

@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -17,8 +19,10 @@ import (
 
 	"code-browser/lib/api"
 	"code-browser/lib/build"
+	"code-browser/lib/command"
 	"code-browser/lib/launch"
 	"code-browser/lib/profile"
+	"code-browser/lib/settings"
 )
 
 // A Status is how a check came out.
@@ -42,18 +46,26 @@ type Finding struct {
 // probeTime bounds each program that a check runs.
 const probeTime = 5 * time.Second
 
-// The oldest git that cb is tested with.
-const gitMajor, gitMinor = 2, 39
+// The oldest git that cb-git can use.
+const gitMajor, gitMinor = 2, 36
+
+// reinstall mends any program of cb's that is missing or does not match.
+const reinstall = "install cb again, from its package, its archive or with make install"
 
 // Examine runs every check.
 func Examine(ctx context.Context, p profile.Profile) []Finding {
 	findings := []Finding{judgeGit(probe(ctx, "git", "--version"))}
-	for _, name := range append(api.Services(), "view", "mcp", "parse") {
-		findings = append(findings, checkSibling(ctx, "cb-"+name))
+	for _, name := range append(api.Services(), "view", "mcp", "parse", "server") {
+		findings = append(findings, checkSibling(ctx, "cb-"+name, true))
+	}
+	for _, name := range []string{"cb-agent", "cb-sshd"} { // built for Linux, wherever cb runs
+		findings = append(findings, checkSibling(ctx, name, runtime.GOOS == "linux"))
 	}
 	return slices.Concat(findings,
 		[]Finding{checkDir("data", p.Data), checkDir("cache", p.Cache), checkDir("logs", p.Logs), checkSockets(p)},
+		judgeSettings(p.Config),
 		checkSandboxes(ctx, p),
+		checkHelpers(),
 		judgeSupervisor(launch.Status(ctx, p)),
 		checkTerminal(ctx))
 }
@@ -78,23 +90,24 @@ func judgeGit(version string, err error) Finding {
 		return Finding{"git", Problem, fmt.Sprintf("git --version printed %.40q", version), remedy}
 	}
 	if major < gitMajor || major == gitMajor && minor < gitMinor {
-		return Finding{"git", Warning, version + " is older than any that cb is tested with", remedy}
+		return Finding{"git", Problem, version + " is too old", remedy}
 	}
 	return Finding{"git", OK, version, ""}
 }
 
-func checkSibling(ctx context.Context, name string) Finding {
-	const remedy = "run make install again"
+func checkSibling(ctx context.Context, name string, runsHere bool) Finding {
 	path, err := build.Sibling(name)
 	if err != nil {
-		return Finding{name, Problem, "not found beside cb", remedy}
+		return Finding{name, Problem, "not found beside cb", reinstall}
+	} else if !runsHere {
+		return Finding{name, OK, path, ""}
 	}
 	version, err := probe(ctx, path, "--version")
 	switch {
 	case err != nil:
-		return Finding{name, Problem, fmt.Sprintf("%s does not run: %v", path, err), remedy}
+		return Finding{name, Problem, fmt.Sprintf("%s does not run: %v", path, err), reinstall}
 	case !strings.HasSuffix(version, "(build "+build.ID+")"):
-		return Finding{name, Problem, fmt.Sprintf("%s is %.80q, but cb is build %s", path, version, build.ID), remedy}
+		return Finding{name, Problem, fmt.Sprintf("%s is %.80q, but cb is build %s", path, version, build.ID), reinstall}
 	}
 	return Finding{name, OK, path, ""}
 }
@@ -125,6 +138,37 @@ func checkSockets(p profile.Profile) Finding {
 		return Finding{"sockets", Problem, p.Run + " is not a directory for you alone", "remove it"}
 	}
 	return finding
+}
+
+// judgeSettings names each line of the user's file that has no effect.
+func judgeSettings(path string) (findings []Finding) {
+	layers, status := settings.Layers{Commands: command.Bindable(), User: settings.Read(path)}, Warning
+	if layers.User.Err() != nil {
+		status = Problem
+	}
+	for _, problem := range layers.Resolve().Problems {
+		cause, remedy, _ := strings.Cut(problem.Error(), "; ")
+		findings = append(findings, Finding{"settings", status, cause, cmp.Or(remedy, "edit that file")})
+	}
+	if findings == nil {
+		return []Finding{{"settings", OK, path, ""}}
+	}
+	return findings
+}
+
+// checkHelpers looks for the programs that only one feature needs, so that to lack one is no fault.
+func checkHelpers() (findings []Finding) {
+	for _, helper := range []struct{ name, without string }{
+		{"gh", "pull requests need a token; install it and run gh auth login, or set GH_TOKEN"},
+		{"ssh", "dev boxes and ssh remotes need it; install OpenSSH's client"},
+	} {
+		detail, err := exec.LookPath(helper.name)
+		if err != nil {
+			detail = "not installed: " + helper.without
+		}
+		findings = append(findings, Finding{helper.name, OK, detail, ""})
+	}
+	return findings
 }
 
 func judgeSupervisor(running *api.SupervisorStatus, err error) []Finding {

@@ -22,17 +22,18 @@ func TestVerdicts(t *testing.T) {
 	}
 	for want, findings := range map[Status][]Finding{
 		OK: {
-			judgeGit("git version 2.39.5 (Apple Git-154)", nil), judgeGit("git version 3.0.0", nil),
+			judgeGit("git version 2.39.5 (Apple Git-154)", nil), judgeGit("git version 2.36.0", nil), judgeGit("git version 3.0.0", nil),
 			judgeTerm("tmux-256color"), judgeLocale("en_GB.utf8"), judgeLocale("C.UTF-8"), judgeClipboard("on", nil),
 			judgeColours("xterm", "truecolor", ""), judgeColours("xterm-256color", "", ""), judgeColours("vt100", "", "1"),
 			checkDir("data", filepath.Join(dir, "not", "yet")), judgeSupervisor(nil, nil)[0],
 		},
 		Warning: {
-			judgeGit("git version 2.9.0", nil), judgeGit("git version 1.99.0", nil), judgeTerm("dumb"), judgeLocale(""),
+			judgeTerm("dumb"), judgeLocale(""),
 			judgeColours("xterm", "", ""), judgeClipboard("external", nil), judgeClipboard("", failure),
 			judgeSupervisor(&api.SupervisorStatus{Build: "other"}, nil)[0], withService(api.ServiceStatus{Restarts: 1}),
 		},
 		Problem: {
+			judgeGit("git version 2.35.9", nil), judgeGit("git version 1.99.0", nil),
 			judgeGit("", failure), judgeGit("hello", nil), checkDir("data", file), checkDir("data", filepath.Join(file, "below")),
 			judgeSupervisor(nil, failure)[0], withService(api.ServiceStatus{State: api.ServiceFailed}),
 		},
