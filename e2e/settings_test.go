@@ -80,6 +80,10 @@ func TestConfigWorksAloneAndNamesWhatIsWrong(t *testing.T) {
 	home := harness.NewHome(t)
 	wantFailure(t, home.Run("cb", "config", "set", "view.fold", "true", "keys.next-chnage", "x"), 1, "did you mean keys.next-change?")
 	wantFailure(t, home.Run("cb", "config", "set", "keys.top", "g", "g"), 2, "quote a value")
+	taken := home.Run("cb", "config", "set", "keys.top", "g")
+	if wantFailure(t, taken, 0, "definition (gd)"); strings.Contains(taken.Stderr, "top (") {
+		t.Errorf("the command that was set is said to have lost its key: %s", taken.Stderr)
+	}
 	home.Output("cb", "config", "set", "--profile", "work", "view.fold", "true")
 	if got := home.Output("cb", "config", "get", "view.fold") + home.Output("cb", "config", "get", "--profile", "work", "view.fold"); got != "false\ntrue\n" {
 		t.Errorf("in the two profiles: %q", got)

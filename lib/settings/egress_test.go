@@ -65,3 +65,12 @@ func TestAListIsWrittenAsAnArray(t *testing.T) {
 		t.Errorf("wrote %q", got)
 	}
 }
+
+func TestAListMayBeTypedAsAnArray(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config.toml")
+	_, err := Layers{User: Read(path)}.Write(User, Edit{Key: "egress.allow", Value: `["a.test", '*.b.test']`}, Edit{Key: "egress.presets", Value: "[]"})
+	check(t, err)
+	if got, _ := os.ReadFile(path); string(got) != "[egress]\nallow = [\"a.test\", \"*.b.test\"]\npresets = []\n" {
+		t.Errorf("wrote %q", got)
+	}
+}

@@ -102,6 +102,8 @@ func (row Row) accept(scope Scope, typed string) (literal string, err error) {
 	v := value{text: typed}
 	if row.Kind == Bindings && strings.TrimSpace(typed) != "," {
 		v = value{shape: list, items: splitBindings(typed)}
+	}
+	if row.Kind == Bindings || row.Kind == List {
 		if asTOML := Parse("", "v = "+typed).entries; len(asTOML) == 1 && asTOML[0].shape == list {
 			v = asTOML[0].value
 		}

@@ -211,6 +211,7 @@ func writeSettings(cmd *cobra.Command, p profile.Profile, edits []settings.Edit)
 	if layers.Location != "" {
 		scope = settings.UserRepo
 	}
+	before := layers.Resolve().Keys
 	if layers.User, err = layers.Write(scope, edits...); err != nil {
 		return err
 	}
@@ -219,7 +220,31 @@ func writeSettings(cmd *cobra.Command, p profile.Profile, edits []settings.Edit)
 			warn(cmd, fmt.Errorf("%s is saved, but %s sets it to %s, which comes first", row.Name, row.Place, row.Value))
 		}
 	}
+	if lost := displaced(before, layers.Resolve().Keys, edits); lost != nil {
+		warn(cmd, fmt.Errorf("saved, but that takes the keys of %s; cb config unset gives them back", strings.Join(lost, ", ")))
+	}
 	return reportProblems(cmd, layers)
+}
+
+// displaced names the commands that have lost keys though no edit was about them, as in "top (gg)".
+func displaced(before, after map[string][]string, edits []settings.Edit) (lost []string) {
+	for _, c := range command.Bindable() {
+		if slices.ContainsFunc(edits, func(e settings.Edit) bool { return e.Key == "keys."+c.ID }) {
+			continue
+		}
+		keysIn := func(set map[string][]string) []string {
+			if keys, ok := set[c.ID]; ok {
+				return keys
+			}
+			return c.Keys
+		}
+		for _, key := range keysIn(before) {
+			if !slices.Contains(keysIn(after), key) {
+				lost = append(lost, c.ID+" ("+command.Show(key)+")")
+			}
+		}
+	}
+	return lost
 }
 
 func completeSetting(cmd *cobra.Command, args []string, _ string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
