@@ -104,7 +104,7 @@ func TestWithoutATokenTheCodeStillOpens(t *testing.T) {
 	t.Parallel()
 	p := newForgeRig(t).discussed()
 	p.home.Env = nil
-	w := p.window(p.checkout.Dir, "#1").WaitFor("#1 · no token", "there is no token for "+p.Host())
+	w := p.window(p.checkout.Dir, "#1").WaitFor("#1 · no token", "there is no token for "+p.Host(), "GH_ENTERPRISE_TOKEN")
 	w.Keys("]").WaitFor("eleven").Keys("E").WaitFor("✕ there is no token").Keys("esc", "q").WaitExit(0)
 	p.window(p.checkout.Dir, "#7").WaitFor("has no pull request 7").WaitExit(1)
 	p.window(p.checkout.Dir, "#1", "--base", "main").WaitFor("says what to compare").WaitExit(2)

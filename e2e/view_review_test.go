@@ -78,7 +78,8 @@ func TestThreadsAnywhereAndWhatCanBeDoneToThem(t *testing.T) {
 
 	w.Keys("(", "(", "e").WaitFor("Edit on").Keys("ctrl-w").Type("a test.").Keys("ctrl-s").WaitFor("Needs a test.")
 	w.Keys("r").Paste("first\r\nsecond \x1b]2;x\a").Keys("ctrl-s").WaitMatch(`│ first +│.*\n.*│ second`)
-	w.Keys("F").WaitFor("blocker").Keys("o").WaitFor("✓ resolved  Needs a test.").Keys("enter").WaitFor("o reopen")
+	w.Keys("F").WaitFor("blocker").Keys("ctrl-s").WaitFor("1 open blocker").Keys("esc").WaitGone("Submit the review")
+	w.Keys("o").WaitFor("✓ resolved  Needs a test.").Keys("enter").WaitFor("o reopen")
 	w.Keys(")", "X").WaitFor("Delete this comment?").Keys("enter", "n").WaitFor("3 threads")
 	w.Keys("X", "y").WaitFor("2 threads").WaitGone("Why remove this?")
 	w.Keys("P").WaitFor("Draft", "basket.go:6-7")

@@ -42,6 +42,7 @@ func TestThreeRoundsReadNothingTwice(t *testing.T) {
 	repo.Switch("main").Replace("b.txt", "b line 2\n", "b from upstream\n").Replace("c.txt", "c line 10\n", "c line 10 by upstream\n").Commit("upstream")
 	repo.Switch("feature").Git("rebase", "-X", "theirs", "main")
 	w.WaitFor("feature has moved").Keys("R").WaitFor("1 file to read since round 2", "viewed 2/3", "only upstream has changed it")
+	w.Keys("P").WaitFor("No review of this head yet").Keys("P").WaitGone("No review of")
 	w.Keys("u").WaitFor("Since round 2", "conflict resolved by the author", "<<<<<<< as you reviewed it", "| c line 10 by upstream")
 	w.Keys("space").WaitFor("Every file is viewed").Keys("u").WaitFor("viewed 3/3", "3 files")
 

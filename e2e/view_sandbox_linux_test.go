@@ -59,6 +59,15 @@ func TestRunATestJumpToItsFailureAndCiteIt(t *testing.T) {
 	}
 }
 
+func TestARunOfAnEarlierHeadSaysSo(t *testing.T) {
+	t.Parallel()
+	home, repo := sandboxHome(t, byHand), shop(t)
+	w, earlier := openWide(home, repo).WaitFor("basket.go"), repo.Rev("HEAD")[:8]
+	runIn(w, "true").WaitFor("exit 0").Keys("g", "x").WaitMatch(`✓ true +exit 0 *\n`)
+	repo.Write("more.txt", "more\n").Commit("More")
+	w.WaitFor("has moved").Keys("R").WaitMatch(`✓ true +exit 0 at ` + earlier)
+}
+
 func TestAnotherWindowsRunCannotBeCited(t *testing.T) {
 	t.Parallel()
 	home, repo := sandboxHome(t, byHand), shop(t)

@@ -97,7 +97,7 @@ func (l *loader) noteUnsentRounds(subject api.Subject) {
 	}
 	for _, r := range l.Rounds(key, roots, maxUnsentRounds) {
 		if r.Status == api.ReviewSubmitted && !r.Audit() && !l.ours[r.ID] {
-			l.Losses = append(l.Losses, "Your review of "+report.Short(r.Head.Commit)+" has not been exported. To send it, open it and export from there.")
+			l.Losses = append(l.Losses, "Your review of "+report.Short(r.Head.Commit)+" has not been exported. To send it, open it from the list of reviews and export there.")
 		}
 	}
 }

@@ -32,12 +32,19 @@ func findToken(ctx context.Context, source, host string) (string, error) {
 			return found, nil
 		}
 	}
+	variables := "GH_HOST and GH_ENTERPRISE_TOKEN"
+	if host == dotCom {
+		variables = "GH_TOKEN"
+	} else if auth.IsTenancy(host) {
+		variables = "GH_HOST and GH_TOKEN"
+	}
+	variables = "set " + variables + ", then run cb stop"
 	remedy := map[string]string{
-		"environment": "set GH_TOKEN, or GH_HOST and GH_ENTERPRISE_TOKEN, then run cb stop",
+		"environment": variables,
 		"keychain":    "add one to the keychain under the service code-browser",
 		"none":        "the setting github.auth is none, or the settings cannot be read",
 	}[source]
-	return "", cmp.Or(ctx.Err(), remote.Fail(remote.NoToken, "there is no token for %s; %s", host, cmp.Or(remedy, "run gh auth login --hostname "+host)))
+	return "", cmp.Or(ctx.Err(), remote.Fail(remote.NoToken, "there is no token for %s; %s", host, cmp.Or(remedy, "run gh auth login --hostname "+host+", or "+variables)))
 }
 
 // fromGH asks only about a host that gh takes as it is spelled. For a.github.com it might answer for github.com.

@@ -27,7 +27,7 @@ func (d *Desk) Badge(t *theme.Theme) canvas.Span {
 	if busy := d.busy(); busy > 0 {
 		return canvas.Span{Text: fmt.Sprintf("indexing %d/%d", planned-busy+1, planned), Style: t.Muted}
 	} else if failed > 0 {
-		return canvas.Span{Text: fmt.Sprintf("%d not indexed", failed), Style: t.Warning}
+		return canvas.Span{Text: fmt.Sprintf("%d not indexed %s", failed, t.Keys.Key(command.Sandbox)), Style: t.Warning}
 	}
 	return canvas.Span{}
 }

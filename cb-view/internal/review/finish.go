@@ -42,6 +42,15 @@ func (d *Desk) Submit() *composer.Composer {
 		title = "Submit the review: " + phrase.Count(draft.Counts.Threads, "thread") + ", " +
 			phrase.Number(d.Coverage()) + " of " + phrase.Count(len(d.space.Files().Changed), "file") + " viewed"
 	}
+	blockers := 0
+	for _, thread := range d.state.Threads {
+		if thread.Flag == api.FlagBlocker && thread.State == api.ThreadOpen {
+			blockers++
+		}
+	}
+	if blockers > 0 {
+		title += ", " + phrase.Count(blockers, "open blocker")
+	}
 	if len(unsent) > 0 {
 		title += ", " + phrase.Number(len(unsent)) + " unsent left out"
 	}

@@ -38,7 +38,7 @@ func (d *Desk) NeedDestination() bool {
 	if d.overlay == nil {
 		d.space.Say("The review is still being read")
 	} else if !d.Attached() {
-		d.space.Say("Nothing is attached to this change. " + d.space.Keys.Key(command.Attach) + " picks something")
+		d.space.Say("This change has no pull request. " + d.space.Keys.Key(command.Destination) + " attaches one")
 	}
 	return d.Attached()
 }

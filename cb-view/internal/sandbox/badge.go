@@ -45,6 +45,9 @@ func (k *Keeper) Badge(t *theme.Theme, brief bool) (box, network canvas.Span) {
 		network = canvas.Span{Text: "net open: " + mode, Style: t.Error}
 	} else if blocked := k.traffic.Blocked(k.prefs.Egress.Allow); blocked > 0 {
 		network = canvas.Span{Text: "net " + phrase.Number(blocked) + " blocked", Style: t.Warning}
+		if !brief {
+			network.Text += " " + t.Keys.Key(command.Network)
+		}
 	} else if len(k.traffic.Hosts) > 0 && !brief {
 		network = canvas.Span{Text: "net " + phrase.Number(len(k.traffic.Hosts)), Style: t.Muted}
 	}

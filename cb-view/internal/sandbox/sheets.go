@@ -99,6 +99,9 @@ func (k *Keeper) WriteRuns(s *menu.Sheet, review *api.ReviewState) {
 		if run.CitedIn(review) != "" {
 			aside = "cited, " + aside
 		}
+		if run.Commit != "" && run.Commit != k.commit { // it says nothing of the code on the screen
+			aside += " at " + phrase.Commit(run.Commit)
+		}
 		s.Rows = append(s.Rows, menu.Row{
 			Spans: []canvas.Span{{Text: output.Sign(run) + " ", Style: output.Style(s.Theme, run)}, {Text: run.CommandLine()}},
 			Aside: canvas.Span{Text: aside, Style: s.Muted}, Key: "run " + strconv.Itoa(run.Number), Does: intent.ShowRun(run.Number),

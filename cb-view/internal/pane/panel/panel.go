@@ -139,7 +139,11 @@ func (p *Pane) build(t *theme.Theme, width int) {
 		p.review(t, *draft, width)
 		p.offer(t, command.Submit, "summary and submit")
 	} else if len(p.state.Submitted) == 0 {
-		p.add(nil, canvas.Span{Text: "No review yet", Style: t.Muted})
+		text := "No review yet"
+		if p.state.LastRound != nil {
+			text = "No review of this head yet"
+		}
+		p.add(nil, canvas.Span{Text: text, Style: t.Muted})
 		p.offer(t, command.Comment, "comment on a line")
 		p.offer(t, command.Viewed, "mark the file viewed")
 	}
@@ -153,7 +157,7 @@ func (p *Pane) build(t *theme.Theme, width int) {
 		p.review(t, review, width)
 	}
 	if p.attachable {
-		p.offer(t, command.Destination, "attach to a forge")
+		p.offer(t, command.Destination, "attach a pull request")
 	}
 	p.threads(t, false)
 	p.threads(t, true)

@@ -123,7 +123,12 @@ func drawSymbol(r canvas.Region, t *theme.Theme, s api.SymbolChange, look look) 
 	if s.OldName != "" {
 		from = append(from, s.OldName)
 	}
-	if cut := strings.LastIndexAny(name.Text, ".:"); cut >= 0 && canvas.Width(name) > r.W {
+	tooLong := canvas.Width(name) > r.W
+	if tooLong && (s.Kind == api.KindTest || !strings.ContainsAny(name.Text, ".:")) { // no owner to drop, and tests often end alike
+		r.FitMiddle(name)
+		return
+	}
+	if cut := strings.LastIndexAny(name.Text, ".:"); tooLong {
 		name.Text = name.Text[cut+1:]
 	}
 	if rest := r.FitEnd(name); from != nil {

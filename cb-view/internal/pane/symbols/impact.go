@@ -10,6 +10,7 @@ import (
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
+	"code-browser/lib/command"
 )
 
 // impactIndent is where the line under a symbol starts.
@@ -63,6 +64,10 @@ func (p *Pane) drawSources(r canvas.Region, t *theme.Theme) int {
 		return 0
 	case p.symbols.Tracing:
 		text += "…"
+	case len(names) == 1 && p.sources[api.SourceSearch]:
+		if hint := t.Keys.Key(command.Index) + " index"; len(text)+2+len(hint) <= r.W {
+			r.Row(0).Right(canvas.Span{Text: hint, Style: t.Faint})
+		}
 	}
 	return r.Paragraph(text, t.Faint)
 }

@@ -44,13 +44,15 @@ func (p *Pane) Show(files *changeset.Set, symbols *changeset.Symbols, current in
 	if symbols != p.symbols {
 		*p = Pane{flipped: map[api.Path]bool{}}
 	}
-	moved, first := current != p.current, p.rowAt(current) < 0
+	moved, first, atTop := current != p.current, p.rowAt(current) < 0, p.list.Cursor == 0
 	if p.current = current; files != p.files || symbols != p.symbols || symbols.Version != p.version {
 		p.files, p.symbols, p.version = files, symbols, symbols.Version
 		p.flatten()
 	}
 	if i := p.rowAt(current); i >= 0 && (moved || first) {
 		p.list.MoveTo(i)
+	} else if i < 0 && atTop { // rather than follow whichever file happened to be read first
+		p.list.MoveTo(0)
 	}
 }
 
