@@ -346,6 +346,7 @@ paths:
       summary: Define a template, in place of any that has the name
       description: The answer is 200 if a disk has been built from the same inputs, and 202 if one is being built.
       requestBody:
+        required: true
         content:
           application/json:
             schema: {$ref: "#/components/schemas/Recipe"}

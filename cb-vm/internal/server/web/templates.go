@@ -40,11 +40,13 @@ func (t templateRoutes) get(w http.ResponseWriter, c Call) error {
 }
 
 func (t templateRoutes) put(w http.ResponseWriter, c Call) error {
-	recipe, err := Decode[rest.Recipe](w, c)
+	recipe, err := Decode[*rest.Recipe](w, c)
 	if err != nil {
 		return err
+	} else if recipe == nil {
+		return rest.Invalid.Errorf("the body must hold the recipe, which replaces the template's; {} is one that installs nothing")
 	}
-	made, err := t.Put(c.Owner, c.PathValue("template"), recipe)
+	made, err := t.Put(c.Owner, c.PathValue("template"), *recipe)
 	if err != nil {
 		return err
 	}
