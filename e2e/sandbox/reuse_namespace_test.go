@@ -14,6 +14,12 @@ import (
 
 // Who may reuse what is the same on every provider, so these are spared the time that VMs take.
 
+func (b box) stop() {
+	b.Helper()
+	_, err := api.VMStop.Call(b.Context(), b.client, b.SandboxParams)
+	b.must(err)
+}
+
 // visit is a window's whole life on a commit. It returns the modules that were there when it began.
 func (w *world) visit(rev, mirror, module string) string {
 	w.Helper()
@@ -76,4 +82,22 @@ func TestOnlyAPastTipOfTheTrustedBranchWritesForAll(t *testing.T) {
 
 	w.home.Output("cb", "config", "set", "sandbox.reuse", "false")
 	w.equal("with reuse off", w.visit("origin/main", mirror, ""), "")
+}
+
+func TestReuseMustBeAskedFor(t *testing.T) {
+	w := newWorld(t)
+	mirror := w.mirror()
+	w.visit("main", mirror, "base")
+	second := w.window().reopen("main")
+
+	plain := w.open()
+	out, run := plain.run(script(download, mirror, "plain"))
+	if out != "\n" || !run.Fresh {
+		t.Errorf("a sandbox that reuses nothing found %q; fresh: %v", out, run.Fresh)
+	}
+	plain.stop()
+	// Whoever opens a sandbox without reuse is promised that nothing stays.
+	second.open("main").sh(download, mirror, "promised")
+	second.stop()
+	w.equal("cb run --reuse", w.cb("run", "--reuse", "sh", "-c", download, "sh", mirror, "").Stdout, "base\n")
 }

@@ -36,12 +36,6 @@ func (w window) reopen(rev string) box {
 	return box{w, api.SandboxParams{Token: w.token, Sandbox: sandbox.ID}}
 }
 
-func (b box) stop() {
-	b.Helper()
-	_, err := api.VMStop.Call(b.Context(), b.client, b.SandboxParams)
-	b.must(err)
-}
-
 func (w *world) kept() (kinds []string) {
 	w.Helper()
 	disks, _, err := api.VMDisks.Collect(w.Context(), w.client, wire.None{})
@@ -66,15 +60,4 @@ func TestOnlyDownloadsAreReused(t *testing.T) {
 	if run.Fresh {
 		t.Error("a run on what another sandbox left is called fresh")
 	}
-
-	plain := w.open()
-	out, run = plain.run(script(download, mirror, "plain"))
-	if out != "\n" || !run.Fresh {
-		t.Errorf("a sandbox that reuses nothing found %q; fresh: %v", out, run.Fresh)
-	}
-	plain.stop()
-	// Whoever opens a sandbox without reuse is promised that nothing stays.
-	second.open("main").sh(download, mirror, "promised")
-	second.stop()
-	w.equal("cb run --reuse", w.cb("run", "--reuse", "sh", "-c", download, "sh", mirror, "").Stdout, "base\n")
 }

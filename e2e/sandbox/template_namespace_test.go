@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -14,6 +15,52 @@ import (
 	"code-browser/lib/rest"
 	"code-browser/lib/wire"
 )
+
+func TestABoxKeepsItsCopyOfATemplate(t *testing.T) {
+	newShop(t, http.HandlerFunc(greeter)).followTemplate(func(rest.Sandbox) {})
+}
+
+// The rest is the same on every provider, so it is spared the time that VMs take.
+
+func TestTwoSandboxesFromOneTemplate(t *testing.T) {
+	s := newShop(t, http.HandlerFunc(greeter))
+	s.build("tools", "--install", s.installGreeter(), "--allow", s.api, "--memory-mib", "300", "--env", "FROM=template")
+	one, two := s.create(rest.CreateSandbox{Template: "tools"}), s.create(rest.CreateSandbox{Template: "tools", Allow: []string{}})
+	const look = "greet; cat seed mine ~/mine 2>/dev/null; echo $FROM"
+	s.equal("the first", s.sh(one, look), "hello from the package\nseed\ntemplate\n")
+	s.equal("its writes", s.sh(one, `rm seed; echo one | tee mine >~/mine; echo echo changed >~/.local/bin/greet; `+look), "changed\none\none\ntemplate\n")
+	s.equal("the second", s.sh(two, look), "hello from the package\nseed\ntemplate\n")
+	s.equal("the template's limit", fmt.Sprint(one.Limits.MemoryMiB), "300")
+
+	s.equal("a host on the list", s.sh(one, get(s.api)), "the api\n")
+	s.contains("the host that the build used", s.sh(one, get(s.packages)), "allow")
+	s.contains("a sandbox's own list", s.sh(two, get(s.api)), "allow")
+
+	// Neither another name nor other defaults need another build.
+	s.equal("the same inputs", string(s.build("copy", "--install", s.installGreeter(), "--no-network", "--env", "FROM=template").State), "ready")
+	s.equal("downloads, and layers", fmt.Sprint(s.downloads.Load(), len(s.layers())), "1 1")
+
+	bob := s.server.User("bob").Client
+	_, noSandbox := bob.Create(t.Context(), rest.CreateSandbox{Template: "tools"})
+	_, noLog := bob.FollowTemplate(t.Context(), "tools", io.Discard)
+	_, noRebuild := bob.RebuildTemplate(t.Context(), "tools")
+	_, noRemoval := bob.RemoveTemplate(t.Context(), "tools")
+	for _, err := range []error{noSandbox, noLog, noRebuild, noRemoval} {
+		s.refused("another token", err, wire.NotFound, "no template")
+	}
+	_, err := bob.PutTemplate(t.Context(), "mine", rest.Recipe{Base: "tools"})
+	s.refused("another token's base", err, wire.Invalid, "no template")
+	if all, err := bob.Templates(t.Context()); err != nil || len(all) > 0 {
+		t.Errorf("another token lists %v, %v", all, err)
+	}
+
+	s.home.Output("cb", "template", "rm", "tools")
+	s.home.Output("cb", "template", "rm", "copy")
+	s.equal("after the template's removal", s.sh(two, "greet"), "hello from the package\n")
+	s.become(one, rest.Destroyed)
+	s.become(two, rest.Destroyed)
+	s.equal("the layers that are left", strings.Join(s.layers(), " "), "")
+}
 
 func TestBuildsThatGoWrong(t *testing.T) {
 	s := newShop(t, http.HandlerFunc(greeter))
@@ -37,6 +84,13 @@ func TestBuildsThatGoWrong(t *testing.T) {
 		_, err := client.PutTemplate(t.Context(), "a", recipe)
 		s.refused("a wrong recipe", err, wire.Invalid, words)
 	}
+	_, err = rest.Do[rest.Template](t.Context(), client, http.MethodPut, "/v1/templates/b", wire.None{})
+	s.refused("no body", err, wire.Invalid, "must hold the recipe")
+	_, err = rest.Do[rest.Template](t.Context(), client, http.MethodPut, "/v1/templates/b", (*rest.Recipe)(nil))
+	s.refused("null", err, wire.Invalid, "must hold the recipe")
+	b, err := client.Template(t.Context(), "b")
+	s.must(err)
+	s.equal("the base after that", b.Base, "a")
 
 	_, err = client.PutTemplate(t.Context(), "slow", rest.Recipe{Install: []string{"sleep 1000"}})
 	s.must(err)

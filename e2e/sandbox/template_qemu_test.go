@@ -36,20 +36,24 @@ func aptRepository(t *testing.T) fs.FS {
 	}
 	add("debian-binary", []byte("2.0\n"))
 	add("control.tar", pack(fstest.MapFS{"control": {Data: []byte(control), Mode: 0o644}, "postinst": program("echo greeter:x:900:900::/:/bin/false >>/etc/passwd")}))
-	add("data.tar", pack(fstest.MapFS{"usr/bin/greet": program("echo hello from apt")}))
+	add("data.tar", pack(fstest.MapFS{"usr/bin/hail": program("echo hello from apt")}))
 	return fstest.MapFS{
 		"greet.deb": {Data: deb},
 		"Packages":  {Data: fmt.Appendf(nil, "%sFilename: greet.deb\nSize: %d\nSHA256: %x\n", control, len(deb), sha256.Sum256(deb))},
 	}
 }
 
-func TestATemplateInstallsSystemPackages(t *testing.T) {
-	s := newShop(t, http.FileServerFS(aptRepository(t)))
-	s.build("system", "--no-network", "--disk-gib", "2",
+func TestATemplateWithSystemPackagesServesASandboxAndABox(t *testing.T) {
+	site := http.NewServeMux()
+	site.HandleFunc("/{$}", greeter)
+	site.Handle("/", http.FileServerFS(aptRepository(t)))
+	s := newShop(t, site)
+	s.followTemplate(func(sandbox rest.Sandbox) {
+		got := s.sh(sandbox, "hail; id -u; id -u greeter; stat -c %U ~/by-root; touch /usr/bin/hail 2>/dev/null || echo sealed")
+		s.equal("what root installed", got, "hello from apt\n1000\n900\ncb\nsealed\n")
+		_, err := s.user.Client.Create(t.Context(), rest.CreateSandbox{Template: "tools", Limits: rest.Limits{DiskGiB: 3}})
+		s.refused("another size", err, wire.Invalid, "is 2 GiB")
+	},
 		"--install", "rm -f /etc/apt/sources.list.d/*; echo 'deb [trusted=yes] http://"+s.packages+" /' >/etc/apt/sources.list",
 		"--install", "export no_proxy=; apt-get update; apt-get install --yes greet; echo >~/by-root")
-	got := s.sh(s.create(rest.CreateSandbox{Template: "system"}), "greet; id -u; id -u greeter; stat -c %U ~/by-root; touch /usr/bin/greet 2>/dev/null || echo sealed")
-	s.equal("a sandbox", got, "hello from apt\n1000\n900\ncb\nsealed\n")
-	_, err := s.user.Client.Create(t.Context(), rest.CreateSandbox{Template: "system", Limits: rest.Limits{DiskGiB: 3}})
-	s.refused("another size", err, wire.Invalid, "is 2 GiB")
 }

@@ -102,58 +102,32 @@ func (s *shop) layers() []string {
 	return found
 }
 
-func TestTwoSandboxesFromOneTemplate(t *testing.T) {
-	s := newShop(t, http.HandlerFunc(greeter))
-	s.build("tools", "--install", s.installGreeter(), "--allow", s.api, "--memory-mib", "300", "--env", "FROM=template")
-	one, two := s.create(rest.CreateSandbox{Template: "tools"}), s.create(rest.CreateSandbox{Template: "tools", Allow: []string{}})
-	const look = "greet; cat seed mine ~/mine 2>/dev/null; echo $FROM"
-	s.equal("the first", s.sh(one, look), "hello from the package\nseed\ntemplate\n")
-	s.equal("its writes", s.sh(one, `rm seed; echo one | tee mine >~/mine; echo echo changed >~/.local/bin/greet; `+look), "changed\none\none\ntemplate\n")
-	s.equal("the second", s.sh(two, look), "hello from the package\nseed\ntemplate\n")
-	s.equal("the template's limit", fmt.Sprint(one.Limits.MemoryMiB), "300")
-
-	s.equal("a host on the list", s.sh(one, get(s.api)), "the api\n")
-	s.contains("the host that the build used", s.sh(one, get(s.packages)), "allow")
-	s.contains("a sandbox's own list", s.sh(two, get(s.api)), "allow")
-
-	// Neither another name nor other defaults need another build.
-	s.equal("the same inputs", string(s.build("copy", "--install", s.installGreeter(), "--no-network", "--env", "FROM=template").State), "ready")
-	s.equal("downloads, and layers", fmt.Sprint(s.downloads.Load(), len(s.layers())), "1 1")
-
-	bob := s.server.User("bob").Client
-	_, noSandbox := bob.Create(t.Context(), rest.CreateSandbox{Template: "tools"})
-	_, noLog := bob.FollowTemplate(t.Context(), "tools", io.Discard)
-	_, noRebuild := bob.RebuildTemplate(t.Context(), "tools")
-	_, noRemoval := bob.RemoveTemplate(t.Context(), "tools")
-	for _, err := range []error{noSandbox, noLog, noRebuild, noRemoval} {
-		s.refused("another token", err, wire.NotFound, "no template")
-	}
-	_, err := bob.PutTemplate(t.Context(), "mine", rest.Recipe{Base: "tools"})
-	s.refused("another token's base", err, wire.Invalid, "no template")
-	if all, err := bob.Templates(t.Context()); err != nil || len(all) > 0 {
-		t.Errorf("another token lists %v, %v", all, err)
-	}
-
-	s.home.Output("cb", "template", "rm", "tools")
-	s.home.Output("cb", "template", "rm", "copy")
-	s.equal("after the template's removal", s.sh(two, "greet"), "hello from the package\n")
-	s.become(one, rest.Destroyed)
-	s.become(two, rest.Destroyed)
-	s.equal("the layers that are left", strings.Join(s.layers(), " "), "")
-}
-
-func TestABoxKeepsItsCopyOfATemplate(t *testing.T) {
-	s := newShop(t, http.HandlerFunc(greeter))
-	s.build("tools", "--install", s.installGreeter())
+// followTemplate checks all that depends on the provider, with as few machines as will do: two builds, a sandbox, and
+// three starts of a box. The flags are more for the first build, and inspect looks at what they did.
+func (s *shop) followTemplate(inspect func(rest.Sandbox), flags ...string) {
+	s.build("tools", append([]string{"--no-network", "--disk-gib", "2", "--install", s.installGreeter()}, flags...)...)
 	s.build("more", "--base", "tools", "--install", "greet >greeting; rm seed")
+
+	other := s.create(rest.CreateSandbox{Template: "more"})
+	inspect(other)
+	const look = "greet; cat * ~/mine 2>/dev/null"
+	s.equal("a sandbox", s.sh(other, look), "hello from the package\nhello from the package\n")
+	s.equal("its writes", s.sh(other, "rm greeting; echo one | tee mine >~/mine; echo echo changed >~/.local/bin/greet; "+look), "changed\none\none\n")
+
 	box := s.create(rest.CreateSandbox{Name: "dev", Mode: rest.ModeBox, Template: "more"})
-	s.equal("at first", s.sh(box, "cat *; echo machine >/tmp/kept"), "hello from the package\n")
+	s.equal("a box beside it", s.sh(box, look+"; echo machine >/tmp/kept"), "hello from the package\nhello from the package\n")
+	s.become(other, rest.Destroyed)
 	s.become(box, rest.Stopped)
 	s.become(box, rest.Running)
 	s.sh(box, "echo work >work; echo home >~/file")
 	s.server.Kill()
 	s.server.Start()
 	s.equal("after a stop and a crash", s.sh(box, "greet; cat work ~/file /tmp/kept"), "hello from the package\nwork\nhome\nmachine\n")
+
 	s.contains("removing a base", s.home.Run("cb", "template", "rm", "tools").Stderr, "the base of the template more")
 	s.contains("removing a box's", s.home.Run("cb", "template", "rm", "more").Stderr, "the box dev starts from more")
+	s.become(box, rest.Destroyed)
+	s.home.Output("cb", "template", "rm", "more")
+	s.home.Output("cb", "template", "rm", "tools")
+	harness.Eventually(s.T, "the layers to go", func() bool { return len(s.layers()) == 0 })
 }
