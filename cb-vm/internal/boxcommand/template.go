@@ -77,6 +77,12 @@ Each install command is run by sh -e in /workspace: as root in a VM, and as the 
 		Args: cli.Args("NAME"),
 		RunE: withTemplate(func(cmd *cobra.Command, client *rest.Client, name string) error {
 			recipe.Limits, recipe.Allow = m.limits, m.allowList()
+			if !cmd.Flags().Changed("base") && isBlank(recipe) {
+				// If the server cannot be asked, the next request says why.
+				if old, err := client.Template(cmd.Context(), name); err == nil && !isBlank(old.Recipe) {
+					return cli.Usagef("that would empty the recipe of %s; cb template rebuild %[1]s runs it again, and --base %s empties it", name, rest.DefaultBase)
+				}
+			}
 			t, err := client.PutTemplate(cmd.Context(), name, recipe)
 			if err != nil {
 				return err
@@ -90,6 +96,11 @@ Each install command is run by sh -e in /workspace: as root in a VM, and as the 
 	flags.StringArrayVarP(&recipe.Env, "env", "e", nil, "set `NAME=VALUE` for the build and for its sandboxes")
 	m.declare(cmd, "its sandboxes")
 	return cmd
+}
+
+// isBlank reports whether a recipe adds nothing to the plain machine.
+func isBlank(r rest.Recipe) bool {
+	return r.Base == rest.DefaultBase && len(r.Install)+len(r.Env) == 0 && r.Allow == nil && r.Limits == rest.Limits{}
 }
 
 // withTemplate is withClient for a command whose argument names a template.
