@@ -169,3 +169,15 @@ func TestAWindowPreviewsItsDevServer(t *testing.T) {
 	w.Keys("q").WaitExit(0)
 	harness.Eventually(t, "the preview to end", func() bool { return strings.Contains(visit(t, address), "No preview has this address") })
 }
+
+func TestPreviewSaysWhereACommandGoes(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	for args, want := range map[string]string{
+		"npm start": "a command goes after --", "8000 python3 -m http.server": "a command goes after --", "8000 --nope": "unknown flag",
+	} {
+		if got := home.Run("cb", strings.Fields("preview "+args)...); got.Code != 2 || !strings.Contains(got.Stderr, want) {
+			t.Errorf("cb preview %s exited with %d and said %q, want %q", args, got.Code, got.Stderr, want)
+		}
+	}
+}

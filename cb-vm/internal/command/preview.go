@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -48,6 +49,11 @@ A preview ends with its sandbox. Its pages run in your browser, where the sandbo
 	}
 	o.declare(cmd)
 	cmd.Flags().SetInterspersed(true)
+	// Without --, a command's own flags are taken for these.
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		_, noPort := portArguments(cmd.Flags().Args())
+		return cmp.Or(noPort, err)
+	})
 	cmd.Flags().StringVar(&o.sandbox, "sandbox", "", "without a command, use the open sandbox with this `ID`")
 	cmd.Flags().BoolVar(&o.noOpen, "no-open", false, "only print the address")
 	cli.JSONFlag(cmd)
@@ -61,17 +67,10 @@ func (o *previewOptions) run(cmd *cobra.Command, args []string) error {
 			return cli.Usagef("COMMAND is missing after --")
 		}
 	}
-	var ports []uint16
-	for _, arg := range args {
-		port, err := strconv.ParseUint(arg, 10, 16)
-		if err != nil || port == 0 {
-			return cli.Usagef("%.40q is no port from 1 to 65535; a command goes after --", arg)
-		}
-		if !slices.Contains(ports, uint16(port)) {
-			ports = append(ports, uint16(port))
-		}
-	}
+	ports, err := portArguments(args)
 	switch {
+	case err != nil:
+		return err
 	case argv == nil:
 		return o.join(cmd, ports)
 	case o.sandbox != "":
@@ -81,6 +80,19 @@ func (o *previewOptions) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return o.serve(cmd, ports, argv)
+}
+
+func portArguments(args []string) (ports []uint16, err error) {
+	for _, arg := range args {
+		port, err := strconv.ParseUint(arg, 10, 16)
+		if err != nil || port == 0 {
+			return nil, cli.Usagef("%.40q is no port from 1 to 65535; a command goes after --", arg)
+		}
+		if !slices.Contains(ports, uint16(port)) {
+			ports = append(ports, uint16(port))
+		}
+	}
+	return ports, nil
 }
 
 // serve runs a server in a sandbox of its own.
