@@ -23,13 +23,14 @@ func TestVerdicts(t *testing.T) {
 	for want, findings := range map[Status][]Finding{
 		OK: {
 			judgeGit("git version 2.39.5 (Apple Git-154)", nil), judgeGit("git version 2.36.0", nil), judgeGit("git version 3.0.0", nil),
-			judgeTerm("tmux-256color"), judgeLocale("en_GB.utf8"), judgeLocale("C.UTF-8"), judgeClipboard("on", nil),
+			judgeTerm("tmux-256color"), judgeLocale("en_GB.utf8"), judgeLocale("C.UTF-8"), judgeClipboard("3.1c on", nil),
+			judgeClipboard("3.2a external", nil), judgeClipboard("next-4.0 off", nil),
 			judgeColours("xterm", "truecolor", ""), judgeColours("xterm-256color", "", ""), judgeColours("vt100", "", "1"),
 			checkDir("data", filepath.Join(dir, "not", "yet")), judgeSupervisor(nil, nil)[0],
 		},
 		Warning: {
 			judgeTerm("dumb"), judgeLocale(""),
-			judgeColours("xterm", "", ""), judgeClipboard("external", nil), judgeClipboard("", failure),
+			judgeColours("xterm", "", ""), judgeClipboard("3.1c external", nil), judgeClipboard("", failure),
 			judgeSupervisor(&api.SupervisorStatus{Build: "other"}, nil)[0], withService(api.ServiceStatus{Restarts: 1}),
 		},
 		Problem: {

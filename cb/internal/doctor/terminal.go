@@ -17,7 +17,7 @@ func checkTerminal(ctx context.Context) []Finding {
 		judgeLocale(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG"))),
 	}
 	if os.Getenv("TMUX") != "" {
-		findings = append(findings, judgeClipboard(probe(ctx, "tmux", "show-options", "-sv", "set-clipboard")))
+		findings = append(findings, judgeClipboard(probe(ctx, "tmux", "display-message", "-p", "#{version} #{set-clipboard}")))
 	}
 	return findings
 }
@@ -52,12 +52,18 @@ func judgeLocale(locale string) Finding {
 	return Finding{"locale", OK, locale, ""}
 }
 
-// judgeClipboard wants "on": with tmux's default, "external", only tmux itself may set the clipboard.
-func judgeClipboard(setting string, err error) Finding {
+// judgeClipboard takes tmux's version and its set-clipboard. From 3.2, a window copies with load-buffer -w, whatever
+// that says. Before, it must be "on": with the default, "external", only tmux itself may set the clipboard.
+func judgeClipboard(answer string, err error) Finding {
 	const check, remedy = "tmux", "put set -s set-clipboard on in ~/.tmux.conf"
+	version, setting, _ := strings.Cut(answer, " ")
+	var major, minor int
+	_, _ = fmt.Sscanf(strings.TrimPrefix(version, "next-"), "%d.%d", &major, &minor) // an odd version counts as old
 	switch {
 	case err != nil:
 		return Finding{check, Warning, "cannot read set-clipboard: " + err.Error(), "if copying does nothing, " + remedy}
+	case major > 3 || major == 3 && minor >= 2:
+		return Finding{check, OK, "version " + version, ""}
 	case setting != "on":
 		return Finding{check, Warning, "set-clipboard is " + setting + ", so copying from a window does nothing", remedy}
 	}
