@@ -173,12 +173,15 @@ func TestShell(t *testing.T) {
 func TestRunCanBeCited(t *testing.T) {
 	w := newWorld(t)
 	w.repo.Branch("change").Write("dir/a.txt", "the evidence\n").Commit("Change")
-	if result := w.cb("run", "--cite", "sh", "-c", "cat dir/a.txt; exit 1"); result.Code != 1 || !strings.Contains(result.Stderr, "cited in") {
+	if result := w.cb("run", "--cite", "-e", "SKIP=hunter2", "sh", "-c", "cat dir/a.txt; exit 1"); result.Code != 1 || !strings.Contains(result.Stderr, "cited in") {
 		t.Fatalf("got %+v", result)
 	}
 	review := w.home.Output("cb", "review", "show", "-C", w.repo.Dir, "--format", "markdown")
-	for _, want := range []string{"cat dir/a.txt; exit 1", "the evidence"} {
+	for _, want := range []string{"cat dir/a.txt; exit 1", "the evidence", "Variables set: `SKIP`."} {
 		w.contains("the review", review, want)
+	}
+	if cited := w.home.Output("cb", "review", "runs", "-C", w.repo.Dir); strings.Contains(review+cited, "hunter2") {
+		t.Errorf("a variable's value is kept: %s", cited)
 	}
 }
 

@@ -266,6 +266,9 @@ type Run struct {
 	// Fresh is set if nothing else had run in the sandbox by the time this ended, so it saw the tree as committed.
 	// It is never set in a sandbox that is Reused.
 	Fresh bool `json:"fresh"`
+	// Variables names, in order, those that the command or the setting sandbox.env set. A value may be a secret, and a
+	// citation is published, so none is kept.
+	Variables []string `json:"variables,omitempty"`
 	// EgressMode is the proxy's mode when the run started.
 	EgressMode string `json:"egress_mode"`
 	// Hosts are what the sandbox asked the proxy for during the run, in order of name.

@@ -24,6 +24,7 @@ func CitationBlocks(c api.Citation, head string) []string {
 			Short(run.Commit), only(run.Commit != head, ", which is **not the head**")),
 		only(run.Reason != "", "Reason: "+quoting.Code(run.Reason)+"."),
 		only(run.Dir != "", "It ran in "+quoting.Code(run.Dir)+"."),
+		only(len(run.Variables) > 0, "Variables set: "+quoting.Code(strings.Join(run.Variables, " "))+"."),
 		fmt.Sprintf("Sandbox: %s.", join(quoting.Plain(run.Provider), only(run.Isolation == api.IsolationVM, "a virtual machine"),
 			only(run.Isolation == api.IsolationNamespace, "sharing the host's kernel"),
 			only(run.Place == api.PlaceDevcontainer, "in the repository's devcontainer"),

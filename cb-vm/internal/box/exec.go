@@ -71,6 +71,16 @@ func environment(system, configured []string, command api.SandboxCommand) []stri
 	return env
 }
 
+// Variables returns the sorted names of what a command's environment has from the user.
+func (b *Box) Variables(command api.SandboxCommand) (names []string) {
+	for _, pair := range slices.Concat(b.config.Env, command.Env) {
+		name, _, _ := strings.Cut(pair, "=")
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // A watch has a machine policed while any command runs, and remembers the last time that a limit was enforced.
 type watch struct {
 	mu       sync.Mutex

@@ -39,7 +39,7 @@ func (m *manager) run(ctx context.Context, s *sandbox, command api.SandboxComman
 	}
 	r := &run{info: api.Run{
 		ID: newID("run-"), Argv: command.Argv, Dir: command.Dir, Status: api.RunRunning, ExitCode: -1, Started: time.Now(),
-		Repo: s.repo, Commit: s.commit, Provider: s.box.Name, Isolation: s.box.Isolation,
+		Repo: s.repo, Commit: s.commit, Provider: s.box.Name, Isolation: s.box.Isolation, Variables: s.box.Variables(command),
 		EgressMode: m.layersOf(api.Repository{}).Resolve().Egress.Mode, Hosts: []api.RunHost{},
 	}}
 	if record {
