@@ -47,12 +47,24 @@ func run(root *cobra.Command) int {
 		return int(code)
 	}
 	if _, ok := errors.AsType[usageError](err); ok || !started {
+		var typed string
+		if _, noMatch := fmt.Sscanf(err.Error(), "unknown command %q for", &typed); noMatch == nil {
+			err = unknownCommand(cmd, typed) // cobra's own wording needs several lines
+		}
 		message := strings.Join(strings.Fields(err.Error()), " ")
 		fmt.Fprintf(os.Stderr, "%s: %s (see %s --help)\n", root.Name(), safetext.Line(message), cmd.CommandPath())
 		return 2
 	}
 	fmt.Fprintf(os.Stderr, "%s: %s\n", root.Name(), safetext.Line(err.Error()))
 	return 1
+}
+
+func unknownCommand(parent *cobra.Command, typed string) error {
+	parent.SuggestionsMinimumDistance = 2
+	if near := parent.SuggestionsFor(typed); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", typed, strings.Join(near, " or "))
+	}
+	return fmt.Errorf("unknown command %q", typed)
 }
 
 func markStart(cmd *cobra.Command, started *bool) {
@@ -89,11 +101,13 @@ func Profile(cmd *cobra.Command) (profile.Profile, error) {
 // Args checks the number of arguments against their names. Those in [brackets] may be left out, and a last one that
 // contains "..." may repeat.
 func Args(names ...string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
+	return func(cmd *cobra.Command, args []string) error {
 		repeats := len(names) > 0 && strings.Contains(names[len(names)-1], "...")
 		switch {
 		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
-			return fmt.Errorf("%s is missing", names[len(args)])
+			return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
+		case len(names) == 0 && len(args) > 0 && cmd != nil && cmd.HasSubCommands():
+			return unknownCommand(cmd, args[0])
 		case len(args) > len(names) && !repeats:
 			return fmt.Errorf("unexpected argument %q", args[len(names)])
 		}

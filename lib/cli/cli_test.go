@@ -32,10 +32,16 @@ func TestExitCodesAndMessages(t *testing.T) {
 		{"do", nil, 2, "tool: A is missing (see tool do --help)\n"},
 		{"do a b c", nil, 2, "tool: unexpected argument \"c\" (see tool do --help)\n"},
 		{"do a --nope", nil, 2, "tool: unknown flag: --nope (see tool do --help)\n"},
-		{"dp", nil, 2, "tool: unknown command \"dp\" for \"tool\" Did you mean this? do (see tool --help)\n"},
+		{"dp", nil, 2, "tool: unknown command \"dp\"; did you mean do? (see tool --help)\n"},
+		{"things lst", nil, 2, "tool: unknown command \"lst\"; did you mean list? (see tool things --help)\n"},
+		{"things nonsense", nil, 2, "tool: unknown command \"nonsense\" (see tool things --help)\n"},
+		{"things ls", Exit(3), 3, ""},
 	} {
 		root := &cobra.Command{Use: "tool"}
-		root.AddCommand(&cobra.Command{Use: "do", Args: Args("A", "[B]"), RunE: func(*cobra.Command, []string) error { return c.err }})
+		do := func(*cobra.Command, []string) error { return c.err }
+		things := &cobra.Command{Use: "things", Args: Args(), RunE: do}
+		things.AddCommand(&cobra.Command{Use: "list", RunE: do})
+		root.AddCommand(&cobra.Command{Use: "do", Args: Args("A", "[B]"), RunE: do}, things)
 		root.SetArgs(strings.Fields(c.args))
 		if code, stderr := runCapturing(t, root); code != c.code || stderr != c.stderr {
 			t.Errorf("%s with %v: exit %d and %q, want %d and %q", c.args, c.err, code, stderr, c.code, c.stderr)
