@@ -70,6 +70,8 @@ func TestBadInputGetsAProblemThatNamesIt(t *testing.T) {
 		{"POST", one + "/exec", `{"argv":[]}`, 400, "empty"},
 		{"POST", one + "/exec", `{"argv":["a\u0000"]}`, 400, "NUL"},
 		{"POST", one + "/mounts", `{"tool":"../up"}`, 400, "no name for a tool"},
+		{"POST", one + "/mounts", "", 400, "must name a tool or a layer"},
+		{"POST", one + "/mounts", "null", 400, "must name a tool or a layer"},
 		{"GET", one + "/exec", "", 400, "WebSocket"},
 		{"GET", one + "/pipe", "", 400, "empty"},
 		{"GET", one + "/ports/65536", "", 400, "no port"},

@@ -96,11 +96,13 @@ func notTar(err error) error {
 }
 
 func (s *Server) mount(w http.ResponseWriter, c Call, m *fleet.Machine) error {
-	mount, err := Decode[rest.Mount](w, c)
-	if err == nil {
-		err = s.fleet.Mount(c.Context(), m, c.Owner, mount)
-	}
+	mount, err := Decode[*rest.Mount](w, c)
 	if err != nil {
+		return err
+	} else if mount == nil {
+		return rest.Invalid.Errorf("the body must name a tool or a layer; {} gives a linked sandbox an empty workspace")
+	}
+	if err := s.fleet.Mount(c.Context(), m, c.Owner, *mount); err != nil {
 		return err
 	}
 	return Reply(w, http.StatusOK, mount)
