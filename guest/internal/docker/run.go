@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,8 +20,12 @@ import (
 	"code-browser/lib/agent"
 )
 
-// signalled is added to a signal's number to make an exit code, as in a shell.
-const signalled = 128
+const (
+	// signalled is added to a signal's number to make an exit code, as in a shell.
+	signalled = 128
+	// dyingTime bounds the wait for processes that have been killed. One that is stuck in the kernel may never end.
+	dyingTime = 30 * time.Second
+)
 
 // A target is a command with its container's setting applied.
 type target struct {
@@ -102,7 +107,7 @@ func (e *Engine) Run(ctx context.Context, command agent.Command, stdin, stdout, 
 	if err != nil {
 		return agent.Exit{NotRun: err.Error()}
 	}
-	defer group.remove()
+	defer group.remove(dyingTime)
 	var pid int
 	err = apart(func() (err error) {
 		if err = t.enter(t.proc); err == nil {
@@ -114,14 +119,24 @@ func (e *Engine) Run(ctx context.Context, command agent.Command, stdin, stdout, 
 		return agent.Exit{NotRun: err.Error()}
 	}
 	defer context.AfterFunc(ctx, group.kill)()
-	var status unix.WaitStatus
-	for err = unix.EINTR; err == unix.EINTR; {
-		_, err = unix.Wait4(pid, &status, 0, nil)
+	return agent.Exit{Code: wait(pid, stderr)}
+}
+
+// wait returns a child's exit code. One whose end cannot be learnt is about to be killed, and has that code.
+func wait(pid int, stderr io.Writer) int {
+	for {
+		var status unix.WaitStatus
+		switch _, err := unix.Wait4(pid, &status, 0, nil); {
+		case errors.Is(err, unix.EINTR):
+		case err != nil:
+			fmt.Fprintln(stderr, "cb: cannot learn how the command ended:", err)
+			return signalled + int(unix.SIGKILL)
+		case status.Signaled():
+			return signalled + int(status.Signal())
+		default:
+			return status.ExitStatus()
+		}
 	}
-	if status.Signaled() {
-		return agent.Exit{Code: signalled + int(status.Signal())}
-	}
-	return agent.Exit{Code: status.ExitStatus()}
 }
 
 func (t target) start(group cgroup, files []uintptr) (pid int, err error) {
@@ -165,15 +180,14 @@ func (g cgroup) kill() {
 	_ = os.WriteFile(g.dir.Name()+"/cgroup.kill", []byte("1"), 0) // fails only if the container has gone, with all in it
 }
 
-// remove returns once the cgroup's processes are dead.
-func (g cgroup) remove() {
+// remove returns once the cgroup's processes are dead, or after the limit. What is left goes with the container.
+func (g cgroup) remove(limit time.Duration) {
 	defer g.dir.Close()
 	g.kill()
-	for {
+	for deadline := time.Now().Add(limit); time.Now().Before(deadline); time.Sleep(pollTime / 10) {
 		if populated, _ := field(g.dir.Name()+"/cgroup.events", "populated"); populated != "1" {
-			_ = unix.Rmdir(g.dir.Name()) // one with cgroups of its own goes with the container
+			_ = unix.Rmdir(g.dir.Name()) // fails if it has cgroups of its own
 			return
 		}
-		time.Sleep(pollTime / 10)
 	}
 }
