@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"code-browser/e2e/harness"
+	"code-browser/lib/agent"
 	"code-browser/lib/api"
 	"code-browser/lib/wire"
 )
@@ -199,7 +200,8 @@ func TestComposeAndAFailure(t *testing.T) {
 	base := w.push(t, "base:1", nil, busybox(t), fetcher(t))
 	w.repo.Write(".devcontainer/devcontainer.json", `{
 	"dockerComposeFile": "compose.yml", "service": "app", "workspaceFolder": "/src", "forwardPorts": ["pages:8000"],
-	"initializeCommand": "echo the mirror is $(echo down); test -e /tmp/mended"
+	"initializeCommand": "echo the mirror is $(echo down); test -e /tmp/mended",
+	"postCreateCommand": "fetch https://site.example/package >$npm_config_cache"
 }`).Write(".devcontainer/compose.yml", fmt.Sprintf(`services:
   app: {image: %[1]q, command: sleep 99999, volumes: ["..:/src"], depends_on: [pages]}
   pages: {image: %[1]q, command: "sh -c 'echo from a neighbour >/tmp/index.html; exec httpd -f -p 8000 -h /tmp'"}
@@ -225,6 +227,7 @@ func TestComposeAndAFailure(t *testing.T) {
 		m.awaitPort(t, 8000)
 		equal(t, "the service", m.sh(t, inDev, "pwd; id -u; cat a.txt; fetch http://pages:8000/; fetch https://site.example/compose"),
 			"/src\n0\ncommitted\nfrom a neighbour\nhello from /compose")
+		equal(t, "the hook's download", m.sh(t, inVM, "cat ~/"+agent.HookDownloads+"/npm"), "hello from /package")
 		contains(t, "the neighbour's port", m.get(t, 8000), "from a neighbour")
 
 		missing, _ := m.up(t, "elsewhere.example/nothing:1")

@@ -74,5 +74,15 @@ func TestDisksThatHoldImages(t *testing.T) {
 		equal(t, "old containers", second.sh(t, inVM, "docker ps -aq"), "")
 		second.ready(t, "")
 		equal(t, "the second time", second.sh(t, inDev, "cat /built how before; ls /in-the-container 2>/dev/null"), built+"\ncached\nbefore")
+		second.stop(t)
+	})
+
+	t.Run("another commit's user can write what root downloaded", func(t *testing.T) {
+		w.repo.Branch("change").Write(".devcontainer/devcontainer.json", `{
+	"build": {"dockerfile": "Dockerfile"}, "remoteUser": "dev",
+	"postCreateCommand": "id -un >>$npm_config_cache"
+}`).Commit("Leave root")
+		result := w.cb(t, "run", "--reuse", "--", "cat", "/var/cache/cb/npm")
+		equal(t, result.Stderr, result.Stdout, "hello from /package\ndev\n")
 	})
 }
