@@ -34,7 +34,8 @@ func TestAWindowFollowsItsDevcontainer(t *testing.T) {
 	w.repo.Write("index.html", "base\n").Commit("First").Branch("change").Write("index.html", "committed\n").
 		Write(".devcontainer/devcontainer.json", fmt.Sprintf(`{
 	"image": %q, "forwardPorts": [8080, 9090], "portsAttributes": {"8080": {"label": "Pages"}},
-	"initializeCommand": "test -e mended || { echo It is not mended yet; exit 1; }"
+	"initializeCommand": "test -e mended || { echo It is not mended yet; exit 1; }",
+	"postAttachCommand": "until test -e fail; do sleep 1; done; echo no $((6 * 7)) here; exit 3"
 }`, w.push(t, "base:1", nil, busybox(t)))).Commit("Change")
 	window := w.home.Open(w.repo)
 	run := func(line string) *harness.Terminal { return window.Keys("!").Paste(line).Keys("enter") }
@@ -62,4 +63,9 @@ func TestAWindowFollowsItsDevcontainer(t *testing.T) {
 	page, err := io.ReadAll(reply.Body)
 	must(t, err)
 	equal(t, "the preview", string(page), "committed\n")
+
+	// A hook that fails in the background is told of, and the container stays.
+	shows(t, run("touch fail"), "A hook of the devcontainer failed").Keys("g", "x")
+	shows(t, window, `✓ devcontainer +ready\n.*postAttachCommand from`).Keys("g", "e")
+	shows(t, window, `(?s)no 42 here\n.*exit code 3.*It is ready, but postAttachCommand`)
 }

@@ -11,6 +11,8 @@ var (
 	FindDevcontainer = wire.Unary[wire.None, bool]{Name: "agent.find-devcontainer"}
 	// Up starts a container, with the log of that as Stdout.
 	Up = wire.Duplex[UpParams, Container]{Name: "agent.up"}
+	// Attached waits for the devcontainer's postAttachCommand to end, if Up started one. That goes on if the caller leaves.
+	Attached = wire.Unary[wire.None, Attachment]{Name: "agent.attached"}
 	// Has says whether a command's program could be found, without running it.
 	Has = wire.Unary[Command, bool]{Name: "agent.has"}
 	// StopDocker ends Docker and its containers, and leaves its data fit to be copied. It does nothing unless Docker runs.
@@ -36,6 +38,13 @@ type UpParams struct {
 type StopDockerParams struct {
 	// Clean removes containers, volumes and networks first, which leaves images and the build cache.
 	Clean bool `json:"clean,omitempty"`
+}
+
+// An Attachment is how a postAttachCommand ended. It is empty unless that failed.
+type Attachment struct {
+	Failure string `json:"failure,omitempty"`
+	// Log is the end of its output.
+	Log string `json:"log,omitempty"`
 }
 
 // A Container is the outcome of Up.

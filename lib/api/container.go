@@ -93,7 +93,7 @@ const (
 	ContainerUnavailable ContainerState = "unavailable" // the sandbox is no VM, or a setting forbids it
 )
 
-// A Container is in a sandbox, and ends with it. Its Step, Reason, Dir and labels are foreign text.
+// A Container is in a sandbox, and ends with it. Its Step, Reason, Warning, Dir and labels are foreign text.
 type Container struct {
 	Sandbox string `json:"sandbox"`
 	// Image is empty for the devcontainer.
@@ -103,6 +103,8 @@ type Container struct {
 	Step string `json:"step,omitempty"`
 	// Reason says why it failed or is unavailable.
 	Reason string `json:"reason,omitempty"`
+	// Warning says what has failed since it became ready, which is its postAttachCommand. The log then ends with that.
+	Warning string `json:"warning,omitempty"`
 	// Dir is the workspace folder of one that is ready.
 	Dir string `json:"dir,omitempty"`
 	// Ports are a devcontainer's forwardPorts. VMDial reaches them.

@@ -88,18 +88,27 @@ func writeContainer(s *menu.Sheet, c api.Container, fallback string) {
 		s.Add(canvas.Span{Text: strings.TrimSpace(c.Step), Style: s.Muted})
 	case api.ContainerUnavailable:
 		s.Text(c.Reason, s.Warning)
-	case api.ContainerFailed:
-		first := len(s.Rows)
-		if s.Text(c.Reason, s.Warning); len(s.Rows) > first+maxReasonRows {
-			s.Rows = s.Rows[:first+maxReasonRows]
-			last := &s.Rows[len(s.Rows)-1]
-			last.Spans = append(last.Spans, canvas.Span{Text: " …", Style: s.Warning})
+	case api.ContainerReady:
+		if c.Warning != "" {
+			writeReason(s, c.Warning)
+			s.Command("Show its log", command.DevcontainerLog)
 		}
+	case api.ContainerFailed:
+		writeReason(s, c.Reason)
 		if c.Image == "" {
 			s.Text("Commands run in "+fallback+" instead.", s.Muted)
 			s.Command("Show its log", command.DevcontainerLog)
 			s.Command("Try it again", command.StartDevcontainer)
 		}
+	}
+}
+
+func writeReason(s *menu.Sheet, reason string) {
+	first := len(s.Rows)
+	if s.Text(reason, s.Warning); len(s.Rows) > first+maxReasonRows {
+		s.Rows = s.Rows[:first+maxReasonRows]
+		last := &s.Rows[len(s.Rows)-1]
+		last.Spans = append(last.Spans, canvas.Span{Text: " …", Style: s.Warning})
 	}
 }
 
@@ -168,6 +177,8 @@ func (k *Keeper) ShowContainerLog(image string, show func(*prose.Page)) {
 				fmt.Fprintln(log, "\n✕ Its sandbox has stopped")
 			case err != nil:
 				fmt.Fprintln(log, "\n✕ The log broke off:", err)
+			case ended.State == api.ContainerReady && ended.Warning != "":
+				fmt.Fprintln(log, "\n✕ It is ready, but", ended.Warning)
 			case ended.State == api.ContainerReady:
 				fmt.Fprintln(log, "\n✓ Ready")
 			default:

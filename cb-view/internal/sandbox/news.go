@@ -36,6 +36,8 @@ func (k *Keeper) follow(lease api.SandboxLease) {
 		k.mention("The sandbox can be reached again")
 	case now.State == api.ContainerFailed && was.State != api.ContainerFailed:
 		k.mention("The devcontainer failed (" + k.space.Keys.Key(command.DevcontainerLog) + " log): using " + k.fallback(box))
+	case now.Warning != "" && was.Warning == "":
+		k.mention("A hook of the devcontainer failed (" + k.space.Keys.Key(command.DevcontainerLog) + " log): " + now.Warning)
 	}
 }
 

@@ -45,6 +45,13 @@ func (b *Box) Up(ctx context.Context, image, project string, log io.Writer) (age
 	return c, foreign(err)
 }
 
+// Attached waits for the devcontainer's postAttachCommand to end, if it has one.
+func (b *Box) Attached(ctx context.Context) (agent.Attachment, error) {
+	a, err := agent.Attached.Call(ctx, &b.client, wire.None{})
+	a.Failure = fmt.Sprintf("%.*s", maxMessage, a.Failure)
+	return a, foreign(err)
+}
+
 // Has says whether a command's program is in its place. It fails if that is a container which has stopped.
 func (b *Box) Has(ctx context.Context, command api.SandboxCommand) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTime)

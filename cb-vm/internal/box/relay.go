@@ -18,6 +18,7 @@ var relayed = map[string]bool{
 	agent.Ports.Name:            true,
 	agent.FindDevcontainer.Name: true,
 	agent.Up.Name:               true,
+	agent.Attached.Name:         true,
 	agent.Has.Name:              true,
 	agent.StopDocker.Name:       true,
 }

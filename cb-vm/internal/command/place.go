@@ -61,7 +61,8 @@ func (s *session) command(ctx context.Context, o *options, argv []string) (api.S
 		}
 		status.clear()
 		if c.State == api.ContainerFailed {
-			s.showLog(ctx, c)
+			lines, _ := s.logOf(ctx, c.Image)
+			showLog(c, lines)
 		}
 		if c.State != api.ContainerReady {
 			troubles = append(troubles, c)
@@ -78,12 +79,28 @@ func (s *session) command(ctx context.Context, o *options, argv []string) (api.S
 		note("running in %s instead", chosen)
 	}
 	command.In, command.Image = chosen.Place, chosen.Image
+	s.place = chosen.Place
 	return command, nil
 }
 
-func (s *session) showLog(ctx context.Context, c api.Container) {
-	// Without the log, the reason still follows.
-	lines, _, _ := api.VMContainerLog.Collect(ctx, s.client, api.ContainerParams{SandboxParams: s.params, Image: c.Image})
+// noteWarning tells of what failed in the devcontainer while the command ran there.
+func (s *session) noteWarning(ctx context.Context) {
+	if s.place != api.PlaceDevcontainer {
+		return
+	}
+	if lines, c := s.logOf(ctx, ""); c.Warning != "" {
+		showLog(c, lines)
+		note("in %s, %s", c.Name(), c.Warning)
+	}
+}
+
+// logOf returns nothing if the sandbox has gone, of which the user hears otherwise.
+func (s *session) logOf(ctx context.Context, image string) ([]string, api.Container) {
+	lines, c, _ := api.VMContainerLog.Collect(ctx, s.client, api.ContainerParams{SandboxParams: s.params, Image: image})
+	return lines, c
+}
+
+func showLog(c api.Container, lines []string) {
 	if len(lines) > failureLines {
 		note("the last %d lines from %s:", failureLines, c.Name())
 	}

@@ -78,6 +78,7 @@ type session struct {
 	subject api.Subject
 	sandbox api.Sandbox
 	params  api.SandboxParams
+	place   api.Place // the command's, if there was a choice
 	close   func()
 }
 
@@ -88,7 +89,12 @@ func (o *options) open(cmd *cobra.Command) (*session, error) {
 	}
 	supervisor := launch.Connect(p, api.Lease{Kind: "command", Title: "cb " + cmd.Name()})
 	ctx, release := context.WithCancel(cmd.Context())
-	s := &session{client: supervisor.Client(), close: func() { release(); supervisor.Close() }}
+	s := &session{client: supervisor.Client()}
+	s.close = func() {
+		s.noteWarning(ctx)
+		release()
+		supervisor.Close()
+	}
 	if err := s.start(ctx, o); err != nil {
 		s.close()
 		return nil, err

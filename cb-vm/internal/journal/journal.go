@@ -34,7 +34,9 @@ func New() *Journal { return &Journal{grown: make(chan struct{})} }
 func (j *Journal) Write(p []byte) (int, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.add(j.splitter.Split(p)...)
+	if !j.closed {
+		j.add(j.splitter.Split(p)...)
+	}
 	return len(p), nil
 }
 
@@ -46,10 +48,15 @@ func (j *Journal) Close() {
 	j.closed = true
 }
 
+// Append adds text to a journal that is closed, for later readers.
+func (j *Journal) Append(text string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	var splitter transcript.Splitter
+	j.add(splitter.Split([]byte(text + "\n"))...)
+}
+
 func (j *Journal) add(lines ...string) {
-	if j.closed {
-		return
-	}
 	for _, line := range lines {
 		if line = stamp.ReplaceAllString(line, ""); strings.TrimSpace(line) != "" && !frame.MatchString(line) {
 			j.lines = append(j.lines, strings.ToValidUTF8(line[:min(len(line), api.MaxContainerLine)], "?"))

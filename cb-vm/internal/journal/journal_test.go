@@ -24,6 +24,9 @@ func TestAReaderGetsWhatCameBeforeAndAfter(t *testing.T) {
 	if want := []string{"first", "    at own (/workspace/setup.js:1:2)", "unfinished"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
+	if j.Append("a hook\r\nfailed later"); j.Last() != "failed later" {
+		t.Errorf("the last line is %q", j.Last())
+	}
 }
 
 func TestOnlyTheEndIsKept(t *testing.T) {

@@ -160,6 +160,18 @@ func (m *manager) bringUp(s *sandbox, c *container, image string) {
 		c.info.Dir, c.info.Ports = up.Dir, up.Ports
 		c.settle(api.ContainerReady)
 	})
+	if image == "" {
+		go m.awaitAttachment(s, c)
+	}
+}
+
+// awaitAttachment tells of a postAttachCommand that fails. It does not keep the sandbox from being idle.
+func (m *manager) awaitAttachment(s *sandbox, c *container) {
+	// A sandbox that cannot answer has worse to report.
+	if ended, err := s.box.Attached(s.ctx); err == nil && ended.Failure != "" {
+		c.log.Append(ended.Log)
+		m.change(s.lease, func() { c.info.Warning = ended.Failure })
+	}
 }
 
 func (m *manager) reportSteps(s *sandbox, c *container) {

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -101,8 +100,8 @@ func (j job) devcontainer(ctx context.Context) (c container, ports []api.Forward
 	if err := rootfs.ShowWorkspace(folder); err != nil {
 		return c, nil, err
 	}
-	cli := func(ctx context.Context, verb string, args ...string) ([]byte, error) {
-		return j.run(ctx, slices.Concat([]string{"devcontainer", verb, "--workspace-folder", folder, "--config", path.Join(folder, config)}, args)...)
+	cli := func(verb string, args ...string) []string {
+		return slices.Concat([]string{"devcontainer", verb, "--workspace-folder", folder, "--config", path.Join(folder, config)}, args)
 	}
 
 	fmt.Fprintln(j.log, "Reading", config)
@@ -111,7 +110,8 @@ func (j job) devcontainer(ctx context.Context) (c container, ports []api.Forward
 		return c, nil, err
 	}
 	// The built-in frontend does all that features need, and the directive would fetch another from Docker Hub.
-	text, err := cli(ctx, "up", append(downloads, "--remove-existing-container", "--include-merged-configuration", "--omit-syntax-directive", "--skip-post-attach")...)
+	up := cli("up", "--remove-existing-container", "--include-merged-configuration", "--omit-syntax-directive", "--skip-post-attach")
+	text, err := j.run(ctx, append(up, downloads...)...)
 	var result outcome
 	if unreadable := json.Unmarshal(text, &result); err != nil && result.Message != "" {
 		return c, nil, errors.New(result.failure(j.log.complaint))
@@ -122,7 +122,7 @@ func (j job) devcontainer(ctx context.Context) (c container, ports []api.Forward
 	// The CLI alone knows the user, and what its login shell and remoteEnv make of the environment.
 	fmt.Fprintln(j.log, "Reading the container's environment")
 	c = container{id: result.ContainerID, grafts: []string{api.SandboxHome, api.SandboxTools}}
-	if text, err = cli(ctx, "exec", "--container-id", c.id, kit+kitAgent, ModeDescribe); err == nil {
+	if text, err = j.run(ctx, cli("exec", "--container-id", c.id, kit+kitAgent, ModeDescribe)...); err == nil {
 		err = json.Unmarshal(text, &c.setting)
 	}
 	if err != nil {
@@ -133,10 +133,8 @@ func (j job) devcontainer(ctx context.Context) (c container, ports []api.Forward
 		c.grafts = append(c.grafts, api.SandboxWorkspace)
 	}
 
-	// This one often starts a server and never ends, so nothing waits for it.
 	if len(result.MergedConfiguration.PostAttachCommands) > 0 {
-		j.log = &log{to: io.Discard}
-		go cli(context.WithoutCancel(ctx), "run-user-commands", "--container-id", c.id) //nolint:errcheck // the container is of use without it
+		c.attachment = j.attach(ctx, cli("run-user-commands", "--container-id", c.id))
 	}
 	return c, result.ports(), nil
 }

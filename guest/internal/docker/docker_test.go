@@ -4,6 +4,7 @@ package docker
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 )
 
 func TestConfigIn(t *testing.T) {
@@ -109,5 +111,51 @@ func TestFailure(t *testing.T) {
 		if got := (outcome{Message: test.message, Description: test.description}).failure(l.complaint); got != test.want {
 			t.Errorf("%+v: got %q", test, got)
 		}
+	}
+}
+
+func TestAnEndThatCannotBeLearntIsNoSuccess(t *testing.T) {
+	var said strings.Builder
+	if code := wait(os.Getpid(), &said); code != 137 || !strings.Contains(said.String(), "no child processes") {
+		t.Errorf("got %d and %q", code, said.String())
+	}
+}
+
+func TestACgroupThatNeverEmptiesIsLeft(t *testing.T) {
+	name := t.TempDir()
+	for file, text := range map[string]string{"cgroup.events": "populated 1\n", "cgroup.kill": ""} {
+		if err := os.WriteFile(filepath.Join(name, file), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	dir, err := os.Open(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	cgroup{dir}.remove(time.Millisecond)
+	if got, err := os.ReadFile(name + "/cgroup.kill"); string(got) != "1" {
+		t.Errorf("it was not killed: %q, %v", got, err)
+	}
+}
+
+func TestTheSharedFolderReplacesALinkAndKeepsItsFiles(t *testing.T) {
+	dir := t.TempDir()
+	shared, other := dir+"/shared", dir+"/other"
+	if err := errors.Join(os.Mkdir(other, 0o700), os.Symlink(other, shared),
+		makeShared(shared, os.Getuid()), os.WriteFile(shared+"/kept", nil, 0o600), makeShared(shared, os.Getuid())); err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]string{shared: "dtrwxrwxrwx", shared + "/kept": "-rw-------", other: "drwx------"} {
+		if info, err := os.Lstat(path); err != nil || info.Mode().String() != want {
+			t.Errorf("%s: got %v, %v, want %s", path, info, err, want)
+		}
+	}
+}
+
+func TestOnlyTheEndingIsKept(t *testing.T) {
+	var e ending
+	fmt.Fprint(&e, strings.Repeat("x", maxEnding))
+	if fmt.Fprint(&e, "last"); len(e) != maxEnding || !strings.HasSuffix(string(e), "xlast") {
+		t.Errorf("got %d bytes", len(e))
 	}
 }

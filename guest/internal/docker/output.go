@@ -40,3 +40,14 @@ func (l *lastLine) Write(p []byte) (int, error) {
 	}
 	return len(p), nil
 }
+
+// An ending keeps the last maxEnding bytes that are written to it.
+type ending []byte
+
+const maxEnding = 32 << 10
+
+func (e *ending) Write(p []byte) (int, error) {
+	*e = append(*e, p...)
+	*e = (*e)[max(0, len(*e)-maxEnding):]
+	return len(p), nil
+}

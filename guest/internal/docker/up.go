@@ -24,6 +24,8 @@ type container struct {
 	setting
 	// grafts are the sandbox's folders that a command there sees too.
 	grafts []string
+	// attachment is set if it has a postAttachCommand.
+	attachment *attachment
 }
 
 // A setting is what a command starts with.

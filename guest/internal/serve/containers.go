@@ -17,6 +17,9 @@ func (s *server) handleContainers(methods *wire.Server) {
 	agent.Up.Handle(methods, func(ctx context.Context, params agent.UpParams, streams wire.Streams) (agent.Container, error) {
 		return s.docker.Up(ctx, params, streams.Stdout), nil
 	})
+	agent.Attached.Handle(methods, func(ctx context.Context, _ wire.None) (agent.Attachment, error) {
+		return s.docker.Attached(ctx)
+	})
 	agent.Has.Handle(methods, func(ctx context.Context, command agent.Command) (bool, error) {
 		return s.docker.Has(ctx, command)
 	})
