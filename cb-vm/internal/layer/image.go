@@ -1,6 +1,7 @@
 package layer
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"io/fs"
@@ -14,8 +15,21 @@ import (
 
 // An image is a sink that writes an erofs file system.
 type image struct {
+	out gathered
+	fs  *erofs.Writer
+}
+
+// gathered joins the library's small writes, of which it makes two for each file and more for each directory.
+type gathered struct {
+	*bufio.Writer
 	file *os.File
-	fs   *erofs.Writer
+}
+
+func (g gathered) Seek(offset int64, whence int) (int64, error) {
+	if err := g.Flush(); err != nil {
+		return 0, err
+	}
+	return g.file.Seek(offset, whence)
 }
 
 func newImage(path string) (sink, error) {
@@ -23,7 +37,8 @@ func newImage(path string) (sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return image{file, erofs.Create(file, erofs.WithTempDir(filepath.Dir(path)))}, nil
+	out := gathered{bufio.NewWriterSize(file, 512<<10), file}
+	return image{out, erofs.Create(out, erofs.WithTempDir(filepath.Dir(path)))}, nil
 }
 
 func (i image) add(e entry, content io.Reader) (err error) {
@@ -46,4 +61,4 @@ func (i image) add(e entry, content io.Reader) (err error) {
 	return errors.Join(i.fs.Chown(name, agent.User, agent.User), i.fs.Chtimes(name, e.modified, e.modified))
 }
 
-func (i image) close() error { return errors.Join(i.fs.Close(), i.file.Close()) }
+func (i image) close() error { return errors.Join(i.fs.Close(), i.out.Flush(), i.out.file.Close()) }
