@@ -19,15 +19,18 @@ import (
 
 func (s *server) halt(ctx context.Context, params agent.HaltParams) (none wire.None, err error) {
 	s.spares.mu.Lock() // for good, so that no keeper starts
-	// A process that has been killed can still be in the middle of a write.
-	for _ = unix.Kill(-1, unix.SIGKILL); othersRun(); _ = unix.Kill(-1, unix.SIGKILL) {
+	for {
+		_ = unix.Kill(-1, unix.SIGKILL) // fails only if there is nobody to kill
+		// A process that has been killed can still be in the middle of a write.
+		if !othersRun() {
+			return none, s.root.Halt(params)
+		}
 		select {
 		case <-time.After(5 * time.Millisecond):
 		case <-ctx.Done():
 			return none, ctx.Err()
 		}
 	}
-	return none, s.root.Halt(params)
 }
 
 // othersRun reports whether any thread is left but the agent's, the kernel's and the dead.
