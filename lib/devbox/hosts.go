@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"code-browser/lib/atomicfile"
 	"code-browser/lib/profile"
 )
 
@@ -38,5 +39,5 @@ func Trust(file, host, key string) error {
 		return nil
 	}
 	lines = slices.DeleteFunc(lines, func(old string) bool { return strings.HasPrefix(old, host+" ") })
-	return replace(file, []byte(line+strings.Join(lines, "")))
+	return atomicfile.Write(file, []byte(line+strings.Join(lines, "")))
 }

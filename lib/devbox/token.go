@@ -1,6 +1,7 @@
 package devbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -14,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"code-browser/lib/atomicfile"
 )
 
 const (
@@ -88,7 +91,7 @@ func (c *Client) sourceFile(id string) string {
 
 func (c *Client) remember(id string, source TokenSource) error {
 	text, _ := json.Marshal(remembered{sourceVersion, source}) // strings always can be
-	if err := replace(c.sourceFile(id), text); err != nil {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(c.sourceFile(id)), 0o700), atomicfile.Write(c.sourceFile(id), text)); err != nil {
 		return fmt.Errorf("cannot note where the box's token comes from: %w", err)
 	}
 	return nil
@@ -103,20 +106,3 @@ func (c *Client) recall(id string) (TokenSource, error) {
 }
 
 func (c *Client) forget(id string) { os.Remove(c.sourceFile(id)) }
-
-// replace writes a private file so that a reader sees it whole or as it was.
-func replace(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(content)
-	if err = errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
-}

@@ -13,6 +13,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"code-browser/lib/atomicfile"
 	"code-browser/lib/text"
 	"code-browser/lib/wire"
 )
@@ -208,16 +209,10 @@ func replaceFile(path, content string) error {
 			return errors.New("it is read-only")
 		}
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".config-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(content)
-	if err := cmp.Or(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Replace(path, func(draft *os.File) error {
+		_, err := draft.WriteString(content)
+		return cmp.Or(err, draft.Chmod(mode), draft.Sync())
+	})
 }
 
 func unwritable(path string, err error) error {

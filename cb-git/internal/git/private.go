@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"code-browser/cb-git/internal/atomicfile"
 	"code-browser/cb-git/internal/gitdir"
 	"code-browser/lib/api"
+	"code-browser/lib/atomicfile"
 	"code-browser/lib/wire"
 )
 

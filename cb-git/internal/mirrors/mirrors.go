@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"code-browser/cb-git/internal/atomicfile"
 	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/transfer"
 	"code-browser/lib/api"
+	"code-browser/lib/atomicfile"
 	"code-browser/lib/wire"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"sync"
 
-	"code-browser/cb-git/internal/atomicfile"
 	"code-browser/lib/api"
+	"code-browser/lib/atomicfile"
 )
 
 const (

@@ -18,9 +18,9 @@ import (
 	"sync"
 	"time"
 
-	"code-browser/cb-git/internal/atomicfile"
 	"code-browser/cb-git/internal/object"
 	"code-browser/lib/api"
+	"code-browser/lib/atomicfile"
 	"code-browser/lib/wire"
 )
 

@@ -17,6 +17,7 @@ import (
 	"code-browser/cb-intel/internal/project"
 	"code-browser/cb-intel/internal/xref"
 	"code-browser/lib/api"
+	"code-browser/lib/atomicfile"
 )
 
 // shelfBudget bounds the bytes of the indexes on disk.
@@ -128,15 +129,7 @@ func replace(path string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := cmp.Or(write(file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Replace(path, func(draft *os.File) error { return write(draft) })
 }
 
 // trim removes the folders that were used longest ago, but never the one in use.

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"code-browser/lib/api"
+	"code-browser/lib/atomicfile"
 )
 
 // Answers are those for one location.
@@ -70,9 +71,8 @@ func (b *Book) Record(location api.Path, question api.SandboxQuestion, yes bool)
 		return errors.New("there is no question of the kind " + string(question.Kind))
 	}
 	text, err := json.MarshalIndent(answers, "", "  ")
-	file := b.File(location)
-	if err = cmp.Or(err, os.MkdirAll(b.Dir, 0o700), os.WriteFile(file+".new", text, 0o600)); err != nil {
+	if err = cmp.Or(err, os.MkdirAll(b.Dir, 0o700)); err != nil {
 		return err
 	}
-	return os.Rename(file+".new", file)
+	return atomicfile.Write(b.File(location), text)
 }
