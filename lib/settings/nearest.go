@@ -3,6 +3,7 @@ package settings
 import (
 	"strings"
 
+	"code-browser/lib/bounded"
 	"code-browser/lib/wire"
 )
 
@@ -10,7 +11,7 @@ import (
 const maxCompared = 64
 
 func unknownKey(name string, known []string) error {
-	name = strings.ToValidUTF8(name[:min(len(name), maxCompared)], "")
+	name = bounded.Text(name, maxCompared)
 	if near := nearest(name, known); near != "" {
 		return wire.Errorf(wire.NotFound, "there is no setting %q; did you mean %s?", name, near)
 	}

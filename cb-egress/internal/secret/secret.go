@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"code-browser/lib/bounded"
 	"code-browser/lib/egress"
 )
 
@@ -142,19 +143,9 @@ func readFile(path string) (string, error) {
 func run(argv []string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	defer cancel()
-	var out boundedOutput
+	out := bounded.NewBuffer(2*maxSize, io.ErrShortBuffer)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.WaitDelay = "/", &out, time.Second
+	cmd.Dir, cmd.Stdout, cmd.WaitDelay = "/", out, time.Second
 	err := cmd.Run()
-	return string(out), err
-}
-
-type boundedOutput []byte
-
-func (b *boundedOutput) Write(p []byte) (int, error) {
-	if len(*b)+len(p) > 2*maxSize {
-		return 0, io.ErrShortBuffer
-	}
-	*b = append(*b, p...)
-	return len(p), nil
+	return out.String(), err
 }

@@ -2,7 +2,6 @@ package command
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 
 	"code-browser/cb-git/internal/repo"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/cli"
 	"code-browser/lib/safetext"
 	"code-browser/lib/text"
@@ -40,27 +40,19 @@ A pipe or a file gets the exact bytes. A terminal gets the text, with control an
 			_, err := r.Show(cmd.Context(), params, cmd.OutOrStdout())
 			return err
 		}
-		var content boundedBuffer
-		if _, err := r.Show(cmd.Context(), params, &content); err != nil {
+		// The encoding can be told only from the whole file.
+		content := bounded.NewBuffer(api.MaxBlob,
+			fmt.Errorf("the file is over the limit of %d MiB for a terminal; send it to a file or a pipe", api.MaxBlob>>20))
+		if _, err := r.Show(cmd.Context(), params, content); err != nil {
 			return err
 		}
-		decoded, encoding := text.Decode(content.bytes.Bytes())
+		decoded, encoding := text.Decode(content.Bytes())
 		if encoding == text.Binary {
 			return fmt.Errorf("%s is binary; send it to a file or a pipe", params.Path.Quoted())
 		}
 		_, err = io.WriteString(cmd.OutOrStdout(), safetext.Block(decoded))
 		return err
 	})
-}
-
-// A boundedBuffer holds a file for a terminal, whose encoding can be told only from all of it.
-type boundedBuffer struct{ bytes bytes.Buffer }
-
-func (b *boundedBuffer) Write(p []byte) (int, error) {
-	if b.bytes.Len()+len(p) > api.MaxBlob {
-		return 0, fmt.Errorf("the file is over the limit of %d MiB for a terminal; send it to a file or a pipe", api.MaxBlob>>20)
-	}
-	return b.bytes.Write(p)
 }
 
 func tree() *cobra.Command {

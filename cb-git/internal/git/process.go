@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"code-browser/lib/bounded"
 	"code-browser/lib/wire"
 )
 
@@ -28,7 +29,7 @@ type Process struct {
 
 	description
 	cmd    *exec.Cmd
-	stderr capped
+	stderr bounded.Head
 }
 
 // Start starts git. The caller must Wait for it.
@@ -38,6 +39,7 @@ func (r *Runner) Start(call Call) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{description: commands[call.Command], cmd: exec.Command(r.program, args...)}
+	p.stderr.Limit = maxStderr
 	p.cmd.Dir, p.cmd.Env, p.cmd.Stderr = r.private, r.environ(p.description), &p.stderr
 	p.cmd.WaitDelay = time.Second // a wrapper script's child may keep the pipes open
 	if call.Command == CatFile || call.Command == CatMany {
@@ -69,7 +71,7 @@ func (p *Process) Kill() {
 // Wait waits for the process to end. If git failed, the error is a *Failure unless git is too old.
 func (p *Process) Wait() error {
 	err := p.cmd.Wait()
-	status, stderr := p.cmd.ProcessState.ExitCode(), string(p.stderr)
+	status, stderr := p.cmd.ProcessState.ExitCode(), p.stderr.String()
 	switch {
 	case err == nil, status == 1 && p.answersWithOne:
 		return nil
@@ -102,7 +104,7 @@ func (r *Runner) Run(ctx context.Context, call Call, read func(*Reader) error) (
 		return "", cmp.Or(ctx.Err(), readErr)
 	}
 	waitErr := p.Wait()
-	return string(p.stderr), cmp.Or(ctx.Err(), waitErr, readErr)
+	return p.stderr.String(), cmp.Or(ctx.Err(), waitErr, readErr)
 }
 
 // A Failure is git giving up.
@@ -121,12 +123,4 @@ func (f *Failure) Reason() string {
 	}
 	line, _, _ := strings.Cut(message, "\n")
 	return strings.TrimSuffix(strings.TrimPrefix(line, "error: "), ".")
-}
-
-// capped keeps the first maxStderr bytes that are written to it.
-type capped []byte
-
-func (c *capped) Write(p []byte) (int, error) {
-	*c = append(*c, p[:min(len(p), maxStderr-len(*c))]...)
-	return len(p), nil
 }

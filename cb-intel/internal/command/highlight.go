@@ -95,14 +95,14 @@ func runHighlight(cmd *cobra.Command, args []string) error {
 
 // colour returns a file's lines, and the last word on the spans of each.
 func colour(ctx context.Context, c *wire.Client, file api.ShowParams) (text.Lines, [][]api.Span, error) {
-	var blob boundedBlob
-	entry, err := api.GitShow.Call(ctx, c, file, &blob)
+	blob := blobBuffer()
+	entry, err := api.GitShow.Call(ctx, c, file, blob)
 	if wire.CodeOf(err) == wire.Limit {
 		return text.Lines{}, nil, fmt.Errorf("%w; print it with cb-git show", err)
 	} else if err != nil {
 		return text.Lines{}, nil, err
 	}
-	content, encoding := text.Decode(blob.content.Bytes())
+	content, encoding := text.Decode(blob.Bytes())
 	if encoding == text.Binary {
 		return text.Lines{}, nil, fmt.Errorf("%s is binary; get its bytes with cb-git show", file.Path.Quoted())
 	}

@@ -2,7 +2,6 @@
 package command
 
 import (
-	"bytes"
 	"context"
 	"log/slog"
 	"os"
@@ -22,6 +21,7 @@ import (
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/cb-intel/internal/workshop"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/build"
 	"code-browser/lib/cli"
 	"code-browser/lib/profile"
@@ -77,9 +77,9 @@ func serve(p profile.Profile, server *wire.Server) (shutdown func(), err error) 
 		if content, ok := lookups.Blob(params.Blob); ok {
 			return content, nil
 		}
-		var blob boundedBlob
-		_, err := api.GitBlob.Call(ctx, client, params, &blob)
-		return blob.content.Bytes(), err
+		blob := blobBuffer()
+		_, err := api.GitBlob.Call(ctx, client, params, blob)
+		return blob.Bytes(), err
 	}
 	colours := highlight.New(fetch, structures.Colours, restart)
 	api.IntelHighlight.Handle(server, colours.Highlight)
@@ -104,12 +104,7 @@ func restart(language string) {
 	os.Exit(1)
 }
 
-// A boundedBlob collects a blob that is small enough to colour.
-type boundedBlob struct{ content bytes.Buffer }
-
-func (b *boundedBlob) Write(p []byte) (int, error) {
-	if b.content.Len()+len(p) > highlight.MaxSize {
-		return 0, wire.Errorf(wire.Limit, "files over %d MiB are not coloured", highlight.MaxSize>>20)
-	}
-	return b.content.Write(p)
+// blobBuffer returns what collects a blob that is small enough to colour.
+func blobBuffer() *bounded.Buffer {
+	return bounded.NewBuffer(highlight.MaxSize, wire.Errorf(wire.Limit, "files over %d MiB are not coloured", highlight.MaxSize>>20))
 }

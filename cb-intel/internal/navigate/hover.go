@@ -7,6 +7,7 @@ import (
 
 	"code-browser/cb-intel/internal/lsp"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 )
 
 // maxHover bounds the bytes of a hover.
@@ -51,7 +52,7 @@ var (
 func plain(markdown string) string {
 	var text strings.Builder
 	code := false
-	for line := range strings.Lines(strings.ToValidUTF8(markdown[:min(len(markdown), maxHover)], "")) {
+	for line := range strings.Lines(bounded.Text(markdown, maxHover)) {
 		switch trimmed := strings.TrimSpace(line); {
 		case strings.HasPrefix(trimmed, "```"):
 			line, code = "\n", !code

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 )
 
 const (
@@ -234,7 +235,7 @@ func (s *Set) add(at place, m manifest) *Project {
 	return p
 }
 
-func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxName)], "") }
+func clip(text string) string { return bounded.Text(text, maxName) }
 
 // link records that the project at a place depends on those at some folders.
 func (s *Set) link(at place, dirs []string) {

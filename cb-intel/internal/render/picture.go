@@ -19,6 +19,7 @@ import (
 	"code-browser/cb-intel/internal/toolbox"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/pixels"
 	"code-browser/lib/wire"
 )
@@ -71,7 +72,7 @@ func (s *Service) picture(ctx context.Context, p api.PictureParams, w io.Writer)
 	return api.PictureResult{}, err
 }
 
-func imageBuffer() *bounded { return &bounded{limit: pixels.MaxFile, what: "an image"} }
+func imageBuffer() *bounded.Buffer { return newBuffer("an image", pixels.MaxFile) }
 
 // raster returns a file for the worker to decode. What a sandbox sends is trusted no more than a repository is.
 func (j pictureJob) raster(ctx context.Context) (_ []byte, err error) {
@@ -90,10 +91,10 @@ func (j pictureJob) raster(ctx context.Context) (_ []byte, err error) {
 	default:
 		err = wire.Errorf(wire.Invalid, "no image is named; give a blob, a rev and a path, a url or mermaid")
 	}
-	if content := file.content.Bytes(); err == nil && isSVG(content) {
+	if content := file.Bytes(); err == nil && isSVG(content) {
 		return j.draw(ctx, svgTool, "svg", content)
 	}
-	return file.content.Bytes(), err
+	return file.Bytes(), err
 }
 
 func isSVG(file []byte) bool {
@@ -127,7 +128,7 @@ func (j pictureJob) listed(ctx context.Context, u *url.URL) error {
 }
 
 // download follows redirects itself, so that each host is checked before it is asked.
-func (j pictureJob) download(ctx context.Context, file *bounded) error {
+func (j pictureJob) download(ctx context.Context, file *bounded.Buffer) error {
 	address := j.URL
 	for range maxRedirects + 1 {
 		u, err := url.Parse(address)
@@ -146,7 +147,7 @@ func (j pictureJob) download(ctx context.Context, file *bounded) error {
 			return err
 		}
 		var log sandbox.Log
-		file.content.Reset()
+		file.Reset()
 		err = box.Run(ctx, api.SandboxCommand{Dir: "/", TimeoutMS: fetchTime.Milliseconds(), Argv: []string{
 			"curl", "--disable", "--silent", "--show-error", "--globoff", "--noproxy", "", "--proto", "=http,https",
 			"--write-out", "%{stderr}%{http_code} %{redirect_url}", "--url", u.String(),
@@ -192,7 +193,7 @@ func (j pictureJob) draw(ctx context.Context, t tool, mode string, source []byte
 		Argv: []string{"node", "--input-type=module", "--eval", drawScript, mode, path.Join(api.SandboxTools, t.name)},
 		Dir:  "/", Tools: []string{t.name}, TimeoutMS: drawTime.Milliseconds(),
 	}, wire.Streams{Stdin: bytes.NewReader(source), Stdout: file, Stderr: &log})
-	return file.content.Bytes(), explained(err, &log)
+	return file.Bytes(), explained(err, &log)
 }
 
 // install remembers a failure for the sandbox, or every picture on a page would try again.

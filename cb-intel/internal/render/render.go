@@ -2,7 +2,6 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"code-browser/cb-intel/internal/turns"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/codec"
 	"code-browser/lib/markup"
 	"code-browser/lib/wire"
@@ -42,18 +42,8 @@ func (s *Service) Register(server *wire.Server) {
 	api.IntelPicture.Handle(server, s.picture)
 }
 
-// A bounded buffer refuses more than its limit.
-type bounded struct {
-	content bytes.Buffer
-	limit   int
-	what    string
-}
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if b.content.Len()+len(p) > b.limit {
-		return 0, wire.Errorf(wire.Limit, "%s over %d MiB is not rendered", b.what, b.limit>>20)
-	}
-	return b.content.Write(p)
+func newBuffer(what string, limit int) *bounded.Buffer {
+	return bounded.NewBuffer(limit, wire.Errorf(wire.Limit, "%s over %d MiB is not rendered", what, limit>>20))
 }
 
 // do runs a job. What a worker refuses is the fault of the input.
@@ -66,17 +56,17 @@ func (s *Service) do(ctx context.Context, job worker.Job, answer codec.Value) ([
 }
 
 func (s *Service) parse(ctx context.Context, p api.MarkdownParams) (d *markup.Document, encoded []byte, err error) {
-	source, job := bounded{limit: markup.MaxSource, what: "Markdown"}, worker.Job{Task: worker.TaskMarkdown}
+	source, job := newBuffer("Markdown", markup.MaxSource), worker.Job{Task: worker.TaskMarkdown}
 	if p.Blob != "" {
-		_, err = api.GitBlob.Call(ctx, s.Client, p.BlobParams, &source)
+		_, err = api.GitBlob.Call(ctx, s.Client, p.BlobParams, source)
 	} else {
 		job.Task = worker.TaskBody
-		_, err = io.WriteString(&source, p.Body)
+		_, err = io.WriteString(source, p.Body)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	d, job.Blob = new(markup.Document), source.content.Bytes()
+	d, job.Blob = new(markup.Document), source.Bytes()
 	encoded, err = s.do(ctx, job, d)
 	return d, encoded, err
 }

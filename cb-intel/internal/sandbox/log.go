@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"code-browser/lib/bounded"
 )
 
 const (
@@ -57,5 +59,5 @@ func (l *Log) Complaint() string {
 
 func clip(line string) string {
 	line = strings.TrimSpace(line)
-	return strings.ToValidUTF8(line[:min(len(line), maxLine)], "")
+	return bounded.Text(line, maxLine)
 }

@@ -8,6 +8,7 @@ import (
 	"code-browser/cb-intel/internal/outline"
 	"code-browser/cb-intel/internal/rank"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/text"
 )
 
@@ -46,7 +47,7 @@ func heading(lines text.Lines, d api.Definition) string {
 	open := 0
 	for n := max(d.Line, d.NameLine-maxAround, 1); n <= min(max(d.EndLine, d.NameLine), d.NameLine+maxAround, lines.Len()); n++ {
 		line, _ := lines.Line(n)
-		if kept = append(kept, strings.ToValidUTF8(line[:min(len(line), maxLine)], "")); n >= d.NameLine {
+		if kept = append(kept, bounded.Text(line, maxLine)); n >= d.NameLine {
 			if open += strings.Count(line, "(") - strings.Count(line, ")"); open <= 0 {
 				break
 			}

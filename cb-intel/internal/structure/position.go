@@ -1,7 +1,6 @@
 package structure
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"code-browser/cb-intel/internal/rank"
 	"code-browser/cb-intel/internal/worker"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/text"
 	"code-browser/lib/wire"
 )
@@ -29,16 +29,6 @@ type origin struct {
 	within []api.Path // if set, the only files to search
 }
 
-// A boundedBlob collects a blob of at most maxOrigin bytes.
-type boundedBlob struct{ content bytes.Buffer }
-
-func (b *boundedBlob) Write(p []byte) (int, error) {
-	if b.content.Len()+len(p) > maxOrigin {
-		return 0, wire.Errorf(wire.Limit, "names are not looked up in files over %d MiB; search for the word instead", maxOrigin>>20)
-	}
-	return b.content.Write(p)
-}
-
 // origin reads the file at a position. The word is empty if there is none there.
 func (s *Service) origin(ctx context.Context, p api.PositionParams) (o origin, err error) {
 	if p.Line < 1 || p.Column < 1 || p.Rev == "" {
@@ -47,12 +37,13 @@ func (s *Service) origin(ctx context.Context, p api.PositionParams) (o origin, e
 	if o.commit, err = s.commit(ctx, p.RevParams); err != nil {
 		return o, err
 	}
-	var blob boundedBlob
-	entry, err := api.GitShow.Call(ctx, s.git, api.ShowParams{RevParams: o.RevParams, Path: p.Path}, &blob)
+	blob := bounded.NewBuffer(maxOrigin,
+		wire.Errorf(wire.Limit, "names are not looked up in files over %d MiB; search for the word instead", maxOrigin>>20))
+	entry, err := api.GitShow.Call(ctx, s.git, api.ShowParams{RevParams: o.RevParams, Path: p.Path}, blob)
 	if err != nil {
 		return o, err
 	}
-	content, _ := text.Decode(blob.content.Bytes())
+	content, _ := text.Decode(blob.Bytes())
 	o.file, o.lines = sourceOf(entry.Path, entry.Mode, entry.Blob), text.Split(content)
 	o.Path, o.Language = entry.Path, grammar.For(string(entry.Path), content)
 	if p.Line > o.lines.Len() {
@@ -63,7 +54,7 @@ func (s *Service) origin(ctx context.Context, p api.PositionParams) (o origin, e
 	if o.Word, o.Use.Column = position.Word(line, p.Column, o.Language); o.Word == "" || o.Language == nil {
 		return o, nil
 	}
-	found, notice, err := s.uses(ctx, o.Language, o.Word, contentOf(blob.content.Bytes()))
+	found, notice, err := s.uses(ctx, o.Language, o.Word, contentOf(blob.Bytes()))
 	o.uses, o.Imports, o.notice = found.Uses, found.Imports, notice
 	if i := slices.IndexFunc(o.uses, func(u outline.Use) bool { return u.Line == p.Line && u.Column == o.Use.Column }); i >= 0 {
 		o.Use = o.uses[i]

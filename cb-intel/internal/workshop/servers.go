@@ -1,7 +1,6 @@
 package workshop
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 	"code-browser/cb-intel/internal/sandbox"
 	"code-browser/cb-intel/internal/survey"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/wire"
 )
 
@@ -212,19 +212,10 @@ func (s *Site) Dependency(ctx context.Context, file string) ([]byte, error) {
 	if v == nil || !closed(v.ready) || v.err != nil {
 		return nil, wire.Errorf(wire.NotFound, "this file was in a sandbox that has stopped; look its name up again")
 	}
-	var content capped
+	content := bounded.NewBuffer(survey.MaxText, wire.Errorf(wire.Limit, "it is over the limit of %d MiB", survey.MaxText>>20))
 	read := api.SandboxCommand{Argv: []string{"head", "-c", strconv.Itoa(survey.MaxText + 1), "--", file}, TimeoutMS: time.Minute.Milliseconds()}
-	if err := v.supply.run(ctx, read, v.tools, wire.Streams{Stdout: &content}); err != nil {
+	if err := v.supply.run(ctx, read, v.tools, wire.Streams{Stdout: content}); err != nil {
 		return nil, fmt.Errorf("cannot read the file from the sandbox: %w", err)
 	}
-	return content.kept.Bytes(), nil
-}
-
-type capped struct{ kept bytes.Buffer }
-
-func (c *capped) Write(p []byte) (int, error) {
-	if c.kept.Len()+len(p) > survey.MaxText {
-		return 0, wire.Errorf(wire.Limit, "it is over the limit of %d MiB", survey.MaxText>>20)
-	}
-	return c.kept.Write(p)
+	return content.Bytes(), nil
 }

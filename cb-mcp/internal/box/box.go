@@ -4,7 +4,6 @@
 package box
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	_ "embed"
@@ -17,6 +16,7 @@ import (
 
 	"code-browser/cb-mcp/internal/clip"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/devbox"
 	"code-browser/lib/rest"
 	"code-browser/lib/safetext"
@@ -85,16 +85,7 @@ func (b *Box) stream(ctx context.Context, input io.Reader, output io.Writer, arg
 }
 
 func (b *Box) output(ctx context.Context, input string, args ...string) (string, error) {
-	var output bounded
-	err := b.stream(ctx, strings.NewReader(input), &output, args...)
-	return output.kept.String(), err
-}
-
-type bounded struct{ kept bytes.Buffer }
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if b.kept.Len()+len(p) > MaxFile {
-		return 0, fmt.Errorf("that is over the limit of %d MiB; use run_in_repository", MaxFile>>20)
-	}
-	return b.kept.Write(p)
+	output := bounded.NewBuffer(MaxFile, fmt.Errorf("that is over the limit of %d MiB; use run_in_repository", MaxFile>>20))
+	err := b.stream(ctx, strings.NewReader(input), output, args...)
+	return output.String(), err
 }

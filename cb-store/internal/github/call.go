@@ -19,6 +19,7 @@ import (
 
 	"code-browser/cb-store/internal/remote"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 )
 
 const (
@@ -103,7 +104,7 @@ func fit(v reflect.Value, scrub *strings.Replacer) {
 	switch v.Kind() {
 	case reflect.String:
 		if text := scrub.Replace(v.String()); v.CanSet() {
-			v.SetString(strings.ToValidUTF8(text[:min(len(text), api.MaxBody)], ""))
+			v.SetString(bounded.Text(text, api.MaxBody))
 		}
 	case reflect.Pointer:
 		fit(v.Elem(), scrub)

@@ -10,6 +10,7 @@ import (
 
 	"code-browser/cb-store/internal/remote"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/forge"
 )
 
@@ -20,7 +21,7 @@ type actor struct{ Login string }
 // name calls a deleted account what GitHub does.
 func (a actor) name() string { return short(cmp.Or(a.Login, "ghost")) }
 
-func short(name string) string { return strings.ToValidUTF8(name[:min(len(name), api.MaxName)], "") }
+func short(name string) string { return bounded.Text(name, api.MaxName) }
 
 func isCommit(id string) bool {
 	return (len(id) == 40 || len(id) == 64) && strings.Trim(id, "0123456789abcdef") == ""
@@ -157,7 +158,7 @@ func hunkEnd(hunk string, side api.Side, n int) string {
 		}
 	}
 	excerpt := strings.Join(lines[max(len(lines)-n, 0):], "\n")
-	return strings.ToValidUTF8(excerpt[:min(len(excerpt), api.MaxExcerpt)], "")
+	return bounded.Text(excerpt, api.MaxExcerpt)
 }
 
 // A check is a CheckRun or a StatusContext.

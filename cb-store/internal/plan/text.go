@@ -12,6 +12,7 @@ import (
 	"code-browser/cb-store/internal/remote"
 	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/safetext"
 )
 
@@ -198,7 +199,7 @@ func quote(p Place) string {
 	if p.Line == 0 {
 		return ""
 	}
-	lines := strings.SplitAfter(strings.ToValidUTF8(p.Excerpt[:min(len(p.Excerpt), maxQuote)], ""), "\n")
+	lines := strings.SplitAfter(bounded.Text(p.Excerpt, maxQuote), "\n")
 	excerpt := strings.Join(lines[:min(len(lines), maxQuoteLines)], "")
 	if len(excerpt) < len(p.Excerpt) {
 		excerpt += "…"

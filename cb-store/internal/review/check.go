@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/wire"
 )
 
@@ -110,5 +111,5 @@ func completeAnchor(a api.Anchor) (api.Anchor, error) {
 // cut returns at most limit bytes of valid UTF-8.
 func cut(s string, limit int) string {
 	s = strings.ToValidUTF8(s[:min(len(s), limit+utf8.UTFMax)], "\uFFFD")
-	return strings.ToValidUTF8(s[:min(len(s), limit)], "")
+	return bounded.Text(s, limit)
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"code-browser/lib/bounded"
 )
 
 const (
@@ -52,9 +54,9 @@ func FromTool(ctx context.Context, name string, args ...string) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	var out bounded
+	out := bounded.NewBuffer(maxToken, io.ErrShortWrite)
 	cmd := exec.CommandContext(ctx, filepath.Join(path[at], name), args...)
-	cmd.Dir, cmd.Stdout, cmd.WaitDelay = "/", &out, time.Second
+	cmd.Dir, cmd.Stdout, cmd.WaitDelay = "/", out, time.Second
 	cmd.Env = []string{"PATH=" + strings.Join(path, string(filepath.ListSeparator)), "GH_NO_UPDATE_NOTIFIER=1", "GH_PROMPT_DISABLED=1"}
 	for _, variable := range passed {
 		if value, ok := os.LookupEnv(variable); ok {
@@ -64,7 +66,7 @@ func FromTool(ctx context.Context, name string, args ...string) string {
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return ""
 	}
-	return Clean(string(out))
+	return Clean(out.String())
 }
 
 // Clean returns a token without the space around it, or "" if it could not stand in a header.
@@ -89,14 +91,4 @@ func inRepository(path string) bool {
 		}
 	}
 	return false
-}
-
-type bounded []byte
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if len(*b)+len(p) > maxToken {
-		return 0, io.ErrShortWrite
-	}
-	*b = append(*b, p...)
-	return len(p), nil
 }

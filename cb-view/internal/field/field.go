@@ -8,6 +8,7 @@ import (
 
 	"code-browser/cb-view/internal/canvas"
 	"code-browser/cb-view/internal/input"
+	"code-browser/lib/bounded"
 	"code-browser/lib/safetext"
 )
 
@@ -43,7 +44,7 @@ func (f *Field) Handle(event input.Event) bool {
 
 func (f *Field) insert(text string) {
 	room := max(maxLength-len(f.Text()), 0)
-	f.before += strings.ToValidUTF8(text[:min(len(text), room)], "")
+	f.before += bounded.Text(text, room)
 }
 
 func (f *Field) press(key input.Key) {

@@ -2,7 +2,6 @@
 package window
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net"
@@ -10,11 +9,13 @@ import (
 	"os/exec"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"code-browser/cb/internal/logfile"
 	"code-browser/lib/api"
+	"code-browser/lib/bounded"
 	"code-browser/lib/build"
 	"code-browser/lib/cli"
 	"code-browser/lib/launch"
@@ -58,12 +59,12 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	defer held.Close()
 
 	// A panic's trace would vanish with the alternate screen, so standard error waits here until the window has gone.
-	var report report
+	stderr := bounded.Head{Limit: maxReport}
 	ctx, closeWindow := context.WithCancel(ctx)
 	defer closeWindow()
 	cmd := exec.CommandContext(ctx, viewer, req.Args()...)
 	cmd.Args[0] = "cb"
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, &report
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, &stderr
 	cmd.ExtraFiles, cmd.Env = []*os.File{lifeline}, slices.Concat(p.Environ(), req.Environ(), []string{"CB_LIFELINE=3"})
 	if opening != nil {
 		cmd.ExtraFiles, cmd.Env = append(cmd.ExtraFiles, opening), append(cmd.Env, "CB_OPENING=4")
@@ -85,7 +86,7 @@ func Open(ctx context.Context, p profile.Profile, req openargs.Request) error {
 	if err := cmd.Wait(); cmd.ProcessState == nil {
 		return err
 	}
-	return finish(p, terminal, cmd.ProcessState, report)
+	return finish(p, terminal, cmd.ProcessState, report(stderr.String()))
 }
 
 // startOpening sends cb-git the window's first call, so that git is at work while the viewer loads. It
@@ -118,27 +119,22 @@ func finish(p profile.Profile, terminal terminal, state *os.ProcessState, report
 	case abandoned:
 		fmt.Fprintf(os.Stderr, "%scb: the window ended unexpectedly (%v); run cb open again\n", report, state)
 	default:
-		os.Stderr.Write(report)
+		fmt.Fprint(os.Stderr, report)
 	}
 	return cli.Exit(code)
 }
 
 // A report is the start of what the viewer wrote to its standard error.
-type report []byte
-
-func (r *report) Write(p []byte) (int, error) {
-	*r = append(*r, p[:min(len(p), maxReport-len(*r))]...)
-	return len(p), nil
-}
+type report string
 
 // hasTrace tells a Go program's crash from wrong usage, which has the same exit code.
-func (r *report) hasTrace() bool { return bytes.Contains(*r, []byte("\ngoroutine ")) }
+func (r report) hasTrace() bool { return strings.Contains(string(r), "\ngoroutine ") }
 
-func (r *report) save(path string) error {
+func (r report) save(path string) error {
 	log, err := logfile.Open(path)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(log, "%s cb-view %s crashed:\n%s\n", time.Now().Format(time.RFC3339), build.String(), *r)
+	fmt.Fprintf(log, "%s cb-view %s crashed:\n%s\n", time.Now().Format(time.RFC3339), build.String(), r)
 	return log.Close()
 }
