@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
 const (
@@ -38,15 +39,11 @@ func Read(body io.Reader) (updates []api.PushUpdate, whole bool) {
 		switch words := strings.Split(command, " "); {
 		case strings.Contains(capabilities, "push-options"):
 			return nil, false
-		case len(words) == 2 && words[0] == "shallow" && isID(words[1]):
-		case len(words) == 3 && isID(words[0]) && isID(words[1]):
+		case len(words) == 2 && words[0] == "shallow" && gitid.Valid(words[1]):
+		case len(words) == 3 && gitid.Valid(words[0]) && gitid.Valid(words[1]):
 			updates = append(updates, api.PushUpdate{Old: words[0], New: words[1], Ref: words[2]})
 		default:
 			return nil, false
 		}
 	}
-}
-
-func isID(s string) bool {
-	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
 }

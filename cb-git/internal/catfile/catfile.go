@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"code-browser/cb-git/internal/git"
+	"code-browser/lib/gitid"
 )
 
 const (
@@ -121,7 +122,7 @@ func parseHeader(line string) Object {
 	id, rest, _ := strings.Cut(line, " ")
 	kind, digits, _ := strings.Cut(rest, " ")
 	size, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || size < 0 || !git.IsID(id) {
+	if err != nil || size < 0 || !gitid.Valid(id) {
 		return Object{Ambiguous: strings.HasSuffix(line, " ambiguous")}
 	}
 	return Object{ID: id, Type: kind, Size: size}

@@ -14,6 +14,7 @@ import (
 	"code-browser/lib/api"
 	"code-browser/lib/bounded"
 	"code-browser/lib/cli"
+	"code-browser/lib/gitid"
 	"code-browser/lib/safetext"
 	"code-browser/lib/text"
 )
@@ -62,7 +63,7 @@ func tree() *cobra.Command {
 		Example: "  cb-git tree v1.0 | jq -r .path",
 	}, func(cmd *cobra.Command, r *repo.Repo, args []string) error {
 		return list(cmd, r.Tree, revOrHead(args), func(e api.TreeEntry) []string {
-			return []string{string(e.Mode), short(e.Blob), e.Path.Quoted()}
+			return []string{string(e.Mode), gitid.Short(e.Blob), e.Path.Quoted()}
 		})
 	})
 }
@@ -141,7 +142,7 @@ func blame() *cobra.Command {
 			if b.Lines > 1 {
 				span += "-" + strconv.Itoa(b.Line+b.Lines-1)
 			}
-			return []string{span, short(b.Commit), day(b.Date), b.Author, b.Subject}
+			return []string{span, gitid.Short(b.Commit), day(b.Date), b.Author, b.Subject}
 		})
 	})
 	cmd.Flags().StringVarP(&lines, "lines", "L", "", "blame only `LINE[-LINE]`")

@@ -10,6 +10,7 @@ import (
 	"code-browser/cb-git/internal/repo"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/gitid"
 )
 
 func log() *cobra.Command {
@@ -33,7 +34,7 @@ func log() *cobra.Command {
 			}
 		}
 		return list(cmd, r.Log, params, func(c api.Commit) []string {
-			return []string{short(c.Commit), day(c.Date), c.Author, c.Subject}
+			return []string{gitid.Short(c.Commit), day(c.Date), c.Author, c.Subject}
 		})
 	})
 	cmd.Flags().StringVar(&params.Not, "not", "", "leave out the commits that `REV` reaches")
@@ -56,7 +57,7 @@ func refs() *cobra.Command {
 			if ref.Default {
 				kind += ", default"
 			}
-			return []string{ref.Name, kind, short(ref.Commit), day(ref.Date), ref.Subject}
+			return []string{ref.Name, kind, gitid.Short(ref.Commit), day(ref.Date), ref.Subject}
 		})
 	})
 }

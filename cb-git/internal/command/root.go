@@ -135,6 +135,4 @@ func revOrHead(args []string) api.RevParams {
 	return api.RevParams{Rev: args[0]}
 }
 
-func short(id string) string { return id[:min(len(id), 8)] }
-
 func day(t time.Time) string { return t.Local().Format(time.DateOnly) }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"code-browser/lib/gitid"
 )
 
 // A Command is one of the few ways in which cb runs git.
@@ -84,7 +86,7 @@ func (c Call) args() ([]string, error) {
 		}
 	}
 	for _, id := range c.IDs {
-		if !IsID(strings.TrimPrefix(id, "^")) {
+		if !gitid.Valid(strings.TrimPrefix(id, "^")) {
 			return nil, fmt.Errorf("git %s was given %q in place of an object id", d.name, id)
 		}
 	}
@@ -93,9 +95,4 @@ func (c Call) args() ([]string, error) {
 		global = append(global, "-c", setting)
 	}
 	return slices.Concat(global, []string{d.name}, strings.Fields(d.flags), c.Flags, c.IDs, []string{"--"}, c.Paths), nil
-}
-
-// IsID reports whether s is a full SHA-1 or SHA-256 object id.
-func IsID(s string) bool {
-	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
 }

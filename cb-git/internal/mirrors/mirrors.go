@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/transfer"
 	"code-browser/lib/api"
 	"code-browser/lib/atomicfile"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -75,7 +75,7 @@ func describe(ctx context.Context, mirror transfer.Clone) (api.Mirror, error) {
 // Receive implements api.GitReceive.
 func (c *Cache) Receive(ctx context.Context, p api.ReceiveParams, streams wire.Streams) (api.Mirror, error) {
 	if !isBranch(p.Head) || p.Default != (api.Revision{}) && !isBranch(p.Default) ||
-		slices.ContainsFunc(p.Shallow, func(id string) bool { return !git.IsID(id) }) {
+		slices.ContainsFunc(p.Shallow, func(id string) bool { return !gitid.Valid(id) }) {
 		return api.Mirror{}, wire.Errorf(wire.Invalid, "a mirror takes branches' names and full commit ids")
 	}
 	mirror, release, err := c.take(p.Name)
@@ -100,7 +100,7 @@ func (c *Cache) Receive(ctx context.Context, p api.ReceiveParams, streams wire.S
 
 // isBranch keeps out what would end a name early. git judges the rest.
 func isBranch(r api.Revision) bool {
-	return git.IsID(r.Commit) && r.Label != "" && len(r.Label) <= api.MaxName && !strings.Contains(r.Label, "\x00")
+	return gitid.Valid(r.Commit) && r.Label != "" && len(r.Label) <= api.MaxName && !strings.Contains(r.Label, "\x00")
 }
 
 // cutOff adds to the commits whose parents are missing. A sender that has got them since leaves them out all the same.

@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"code-browser/cb-git/internal/catfile"
-	"code-browser/cb-git/internal/git"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/text"
 	"code-browser/lib/wire"
 )
@@ -16,7 +16,7 @@ const maxCachedBlob = 6 << 20
 
 // Blob implements api.GitBlob.
 func (r *Repo) Blob(ctx context.Context, p api.BlobParams, w io.Writer) error {
-	if !git.IsID(p.Blob) || len(p.Blob) != len(r.facts.EmptyTree()) {
+	if !gitid.Valid(p.Blob) || len(p.Blob) != len(r.facts.EmptyTree()) {
 		return wire.Errorf(wire.Invalid, "%.100q is not a full object id; take one from git.changed or git.tree", p.Blob)
 	}
 	if err := r.need(ctx, p.Blob); err != nil {

@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"code-browser/cb-git/internal/catfile"
-	"code-browser/cb-git/internal/git"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -16,7 +16,7 @@ func (r *Repo) Blobs(ctx context.Context, p api.BlobsParams, w io.Writer) (resul
 		return result, wire.Errorf(wire.Limit, "%d blobs are over the limit of %d; ask for them in parts", len(p.Blobs), api.MaxBlobs)
 	}
 	for _, id := range p.Blobs {
-		if !git.IsID(id) || len(id) != len(r.facts.EmptyTree()) {
+		if !gitid.Valid(id) || len(id) != len(r.facts.EmptyTree()) {
 			return result, wire.Errorf(wire.Invalid, "%.100q is not a full object id; take one from git.changed or git.tree", id)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"code-browser/cb-git/internal/catfile"
 	"code-browser/cb-git/internal/git"
+	"code-browser/lib/gitid"
 )
 
 const (
@@ -164,7 +165,7 @@ func expansions(name string) []string {
 
 // isBranch reports whether rev, which leads to commit, is the name of a local or remote-tracking branch.
 func (r *Repo) isBranch(ctx context.Context, rev, commit string) (bool, error) {
-	if rev == "HEAD" || git.IsID(rev) {
+	if rev == "HEAD" || gitid.Valid(rev) {
 		return false, nil
 	}
 	found, err := r.tips(ctx, slices.DeleteFunc(expansions(rev), func(ref string) bool {

@@ -9,6 +9,7 @@ import (
 	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/transfer"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -108,7 +109,7 @@ func (r *Repo) Keep(ctx context.Context, p api.GitKeepParams) (wire.None, error)
 	}
 	var wanted []string
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(p.Commits))) {
-		if !git.IsID(id) {
+		if !gitid.Valid(id) {
 			return wire.None{}, wire.Errorf(wire.Invalid, "%.100q is not a full commit id; take one from git.open", id)
 		} else if r.clone == nil {
 			continue

@@ -5,9 +5,9 @@ import (
 	"context"
 	"strings"
 
-	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/transfer"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/giturl"
 	"code-browser/lib/wire"
 )
@@ -50,7 +50,7 @@ func checkWanted(refs []api.WantedRef) error {
 		return wire.Errorf(wire.Invalid, "name 1 to %d refs to fetch, not %d", api.MaxFetchRefs, len(refs))
 	}
 	for _, ref := range refs {
-		if !git.IsID(ref.From) && ref.From != "HEAD" && !strings.HasPrefix(ref.From, "refs/") || !plainName(ref.From) || !plainName(ref.To) {
+		if !gitid.Valid(ref.From) && ref.From != "HEAD" && !strings.HasPrefix(ref.From, "refs/") || !plainName(ref.From) || !plainName(ref.To) {
 			return wire.Errorf(wire.Invalid, "%.200q cannot be fetched as %.200q; give a ref's full name or a commit's full id", ref.From, ref.To)
 		}
 	}
@@ -70,7 +70,7 @@ func (r *Repo) fetchRefs(ctx context.Context, link transfer.Link, p api.FetchRef
 	fetched := make([]api.FetchedRef, len(p.Refs))
 	for i, ref := range p.Refs {
 		found := advertised[ref.From]
-		if !git.IsID(found.Commit) || !plainName(found.Name) || !strings.HasPrefix(found.Name, "refs/") {
+		if !gitid.Valid(found.Commit) || !plainName(found.Name) || !strings.HasPrefix(found.Name, "refs/") {
 			continue
 		}
 		to, refspec := ref.To, found.Name
@@ -92,7 +92,7 @@ func (r *Repo) fetchRefs(ctx context.Context, link transfer.Link, p api.FetchRef
 	for i, ref := range p.Refs {
 		if fetched[i].Label != "" { // it may have moved since it was listed
 			fetched[i].Commit, err = r.resolve(ctx, remotes+fetched[i].Label)
-		} else if git.IsID(ref.From) {
+		} else if gitid.Valid(ref.From) {
 			fetched[i].Commit, err = r.fetchCommit(ctx, link, ref.From, progress)
 		}
 		if err != nil {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/object"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -40,7 +40,7 @@ func (r *Repo) store(ctx context.Context, objects []object.Object) error {
 
 // Has implements api.GitHas.
 func (r *Repo) Has(ctx context.Context, p api.RevParams) (bool, error) {
-	if !git.IsID(p.Rev) {
+	if !gitid.Valid(p.Rev) {
 		return false, wire.Errorf(wire.Invalid, "%.100q is not a full commit id; take one from git.open", p.Rev)
 	}
 	found, err := r.native.Info(ctx, p.Rev)

@@ -8,6 +8,7 @@ import (
 
 	"code-browser/cb-git/internal/git"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
 func output(s string) *git.Reader { return git.NewReader(strings.NewReader(s)) }
@@ -29,7 +30,7 @@ func FuzzCommitHeader(f *testing.F) {
 	f.Add("tree x\nparent " + strings.Repeat("a", 40) + "\ncommitter A <a> 99999999999999 +0000\n\nparent b")
 	f.Fuzz(func(t *testing.T, commit string) {
 		header := parseCommitHeader(commit)
-		if _, err := json.Marshal(header.committed); err != nil || header.firstParent != "" && !git.IsID(header.firstParent) {
+		if _, err := json.Marshal(header.committed); err != nil || header.firstParent != "" && !gitid.Valid(header.firstParent) {
 			t.Errorf("got %+v, %v", header, err)
 		}
 	})

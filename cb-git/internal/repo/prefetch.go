@@ -8,6 +8,7 @@ import (
 
 	"code-browser/cb-git/internal/git"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -259,7 +260,7 @@ func (e *lackError) Unwrap() error { return e.error }
 
 func idIn(message string) string {
 	words := strings.FieldsFunc(message, func(r rune) bool { return strings.ContainsRune(" \n()':", r) })
-	if i := slices.IndexFunc(words, git.IsID); i >= 0 {
+	if i := slices.IndexFunc(words, gitid.Valid); i >= 0 {
 		return words[i]
 	}
 	return ""

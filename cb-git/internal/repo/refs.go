@@ -8,6 +8,7 @@ import (
 
 	"code-browser/cb-git/internal/git"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -93,7 +94,7 @@ func shortName(ref string, taken map[string]bool) string {
 	qualified := strings.TrimPrefix(ref, "refs/")
 	_, short, _ := strings.Cut(qualified, "/")
 	for _, name := range []string{short, qualified} {
-		special := strings.HasPrefix(name, "-") || name == "@" || name == "HEAD" || strings.HasSuffix(name, "_HEAD") || git.IsID(name)
+		special := strings.HasPrefix(name, "-") || name == "@" || name == "HEAD" || strings.HasSuffix(name, "_HEAD") || gitid.Valid(name)
 		if !special && !slices.ContainsFunc(expansions(name), func(other string) bool { return other != ref && taken[other] }) {
 			return name
 		}

@@ -13,6 +13,7 @@ import (
 	"code-browser/cb-git/internal/catfile"
 	"code-browser/cb-git/internal/git"
 	"code-browser/cb-git/internal/object"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -66,7 +67,7 @@ func (r *Repo) resolve(ctx context.Context, rev string) (string, error) {
 // otherwise stand in for a branch and leave its latest commits out.
 func rivalRefs(rev string) (refs []string) {
 	name := rev[:strings.IndexAny(rev+"~", "~^")]
-	if name == "HEAD" || git.IsID(name) || strings.HasPrefix(name, "refs/") || !plainName(name) {
+	if name == "HEAD" || gitid.Valid(name) || strings.HasPrefix(name, "refs/") || !plainName(name) {
 		return nil
 	}
 	for _, kind := range []string{"tags", "heads", "remotes"} {
@@ -155,7 +156,7 @@ func parseCommitHeader(commit string) commitHeader {
 	for i, line := range strings.Split(fields, "\n") {
 		// Git takes for parents only the lines that follow the tree directly.
 		switch name, value, _ := strings.Cut(line, " "); {
-		case name == "parent" && i == 1 && git.IsID(value):
+		case name == "parent" && i == 1 && gitid.Valid(value):
 			header.firstParent = value
 		case name == "committer":
 			seconds, _, _ := strings.Cut(strings.TrimSpace(value[strings.LastIndexByte(value, '>')+1:]), " ")

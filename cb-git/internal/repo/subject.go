@@ -8,6 +8,7 @@ import (
 
 	"code-browser/cb-git/internal/git"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/giturl"
 	"code-browser/lib/wire"
 )
@@ -123,7 +124,7 @@ func (r *Repo) labelled(name, commit string) api.Revision {
 	switch {
 	case r.isEmpty(name):
 		name = "(empty)"
-	case git.IsID(name):
+	case gitid.Valid(name):
 		name = name[:shortID]
 	}
 	return api.Revision{Label: name, Commit: commit}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
 // An Entry is a line of git status.
@@ -51,7 +52,7 @@ func (b *Box) Commit(ctx context.Context, message, author string, paths []api.Pa
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	printed, err := b.output(ctx, message, args...)
-	if commit = strings.TrimSpace(printed); err == nil && !isID(commit) {
+	if commit = strings.TrimSpace(printed); err == nil && !gitid.Valid(commit) {
 		return "", errGarbled
 	}
 	return commit, err

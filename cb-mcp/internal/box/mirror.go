@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -31,17 +32,13 @@ type Snapshot struct {
 	shallow []string
 }
 
-func isID(s string) bool {
-	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
-}
-
 func parseSnapshot(printed string) (s Snapshot, err error) {
 	lines := strings.Split(strings.TrimSuffix(printed, "\n"), "\n")
-	if len(lines) < 5 || !isID(lines[2]) || lines[1] != "" && !isID(lines[1]) {
+	if len(lines) < 5 || !gitid.Valid(lines[2]) || lines[1] != "" && !gitid.Valid(lines[1]) {
 		return s, errGarbled
 	}
 	s = Snapshot{Branch: strings.TrimPrefix(lines[0], "refs/heads/"), Head: lines[1], Work: lines[2], shallow: lines[5:]}
-	if name, ok := strings.CutPrefix(lines[3], "refs/remotes/origin/"); ok && isID(lines[4]) {
+	if name, ok := strings.CutPrefix(lines[3], "refs/remotes/origin/"); ok && gitid.Valid(lines[4]) {
 		s.Default = api.Revision{Label: name, Commit: lines[4]}
 	}
 	return s, nil

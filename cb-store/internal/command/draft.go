@@ -12,6 +12,7 @@ import (
 	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/gitid"
 )
 
 func viewed() *cobra.Command {
@@ -133,7 +134,7 @@ The review stays on this machine.`,
 func (c *call) maySubmit(v view) error {
 	if v.Draft == nil && len(v.Earlier) > 0 {
 		return fmt.Errorf("the draft is still at %s; bring it here with cb review move, or discard it there first",
-			report.Short(v.Earlier[0].Head.Commit))
+			gitid.Short(v.Earlier[0].Head.Commit))
 	}
 	for _, t := range v.Threads {
 		for _, comment := range t.Comments {
@@ -148,7 +149,7 @@ func (c *call) maySubmit(v view) error {
 // noteEarlier points out a draft that an amend has left behind.
 func (c *call) noteEarlier(v view) {
 	for _, r := range v.Earlier {
-		c.note(fmt.Sprintf("this change has a draft at %s; cb review move --from %[1]s brings it here", report.Short(r.Head.Commit)))
+		c.note(fmt.Sprintf("this change has a draft at %s; cb review move --from %[1]s brings it here", gitid.Short(r.Head.Commit)))
 	}
 }
 
@@ -183,7 +184,7 @@ func discard() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return tell(c, done, "discarded the draft; cb review move --from "+report.Short(done.Review)+" brings it back")
+		return tell(c, done, "discarded the draft; cb review move --from "+gitid.Short(done.Review)+" brings it back")
 	})
 }
 
@@ -213,7 +214,7 @@ is kept as outdated, with its original excerpt. If the new head has a draft too,
 			verb = "would move"
 		}
 		return tell(c, r, fmt.Sprintf("%s the draft to %s: %d exact, %d moved, %d outdated; %s still viewed, %d changed since",
-			verb, report.Short(v.subject.Head.Commit), r.Exact, r.Moved, r.Outdated, report.Count(r.Viewed, "file"), r.Stale))
+			verb, gitid.Short(v.subject.Head.Commit), r.Exact, r.Moved, r.Outdated, report.Count(r.Viewed, "file"), r.Stale))
 	})
 	cmd.Flags().String("from", "", "the draft's old head `REV`, or its id (default: the change's only earlier draft)")
 	cmd.Flags().BoolVar(&p.DryRun, "dry-run", false, "only count what would happen")

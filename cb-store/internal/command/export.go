@@ -15,6 +15,7 @@ import (
 	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/gitid"
 	"code-browser/lib/openargs"
 	"code-browser/lib/safetext"
 )
@@ -114,7 +115,7 @@ that is printed as one line of JSON. If --head or -C names the pull request, its
 			return cmp.Or(err, errors.New("the change was detached meanwhile"))
 		}
 		if head := o.Proposal.Head.Commit; head != subject.Head.Commit {
-			c.note(fmt.Sprintf("%s is at %s, and %s at %s", o.Short, report.Short(head), subject.Head.Label, report.Short(subject.Head.Commit)))
+			c.note(fmt.Sprintf("%s is at %s, and %s at %s", o.Short, gitid.Short(head), subject.Head.Label, gitid.Short(subject.Head.Commit)))
 		}
 		return tell(c, o, report.Overlay(o))
 	})

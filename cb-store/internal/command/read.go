@@ -14,6 +14,7 @@ import (
 	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/gitid"
 	"code-browser/lib/safetext"
 	"code-browser/lib/wire"
 )
@@ -83,7 +84,7 @@ func list() *cobra.Command {
 		}
 		return cmp.Or(cli.Print(c.Command, func(r listed) []string {
 			return []string{
-				report.Short(r.ID), r.Updated.Local().Format(time.DateOnly), report.Title(r.Review), report.Short(r.Head.Commit),
+				gitid.Short(r.ID), r.Updated.Local().Format(time.DateOnly), report.Title(r.Review), gitid.Short(r.Head.Commit),
 				fmt.Sprintf("round %d", r.Round), report.Outcome(r.Review), r.Author, report.Counts(r.Counts),
 			}
 		}, reviews...), c.caveat(store))

@@ -11,6 +11,7 @@ import (
 	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/gitid"
 )
 
 func since() *cobra.Command {
@@ -31,7 +32,7 @@ conflict is listed, and so is a part of the change that was dropped. A hunk's ne
 		if err != nil {
 			return err
 		}
-		if from := report.Short(last.Since.From); last.Since.Partly {
+		if from := gitid.Short(last.Since.From); last.Since.Partly {
 			c.note(fmt.Sprintf("your draft at %s has %s viewed, and only those count; --from %[1]s counts all", from, report.Count(len(last.Since.Paths), "file")))
 		} else if last.Round.Number == 0 && c.option("from") == "" {
 			c.note("comparing with your review of " + from + "; --from names another head")
@@ -74,7 +75,7 @@ func rounds() *cobra.Command {
 		}
 		return cmp.Or(cli.Print(c.Command, func(r api.Round) []string {
 			return []string{
-				fmt.Sprint("round ", r.Number), report.Short(r.Head.Commit), r.Time.Local().Format(time.DateOnly),
+				fmt.Sprint("round ", r.Number), gitid.Short(r.Head.Commit), r.Time.Local().Format(time.DateOnly),
 				report.Outcome(api.Review{Status: r.Status, Verdict: r.Verdict}), r.Author,
 			}
 		}, v.Rounds...), c.caveat(v.Store))
@@ -92,7 +93,7 @@ func commits() *cobra.Command {
 			return err
 		}
 		out := cli.NewList(c.Command, func(s api.StepProgress) []string {
-			return []string{report.Short(s.Commit.Commit), fmt.Sprintf("%d/%d viewed", s.Viewed, s.Files), s.Subject}
+			return []string{gitid.Short(s.Commit.Commit), fmt.Sprintf("%d/%d viewed", s.Viewed, s.Files), s.Subject}
 		})
 		_, err = api.StoreSteps.Call(c.ctx, c.client, subject, out.Add)
 		return cmp.Or(out.Flush(), err)

@@ -9,6 +9,7 @@ import (
 	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/gitid"
 	"code-browser/lib/safetext"
 	"code-browser/lib/transcript"
 )
@@ -57,7 +58,7 @@ func uncite() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return send(c, api.StoreUncite, api.UnciteParams{Write: c.write(v), Citation: id}, "removed the citation "+report.Short(id))
+		return send(c, api.StoreUncite, api.UnciteParams{Write: c.write(v), Citation: id}, "removed the citation "+gitid.Short(id))
 	})
 }
 

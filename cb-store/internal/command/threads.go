@@ -11,6 +11,7 @@ import (
 	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
 	"code-browser/lib/cli"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -70,7 +71,7 @@ func comment() *cobra.Command {
 		}
 		p.Write = c.write(view{subject: subject})
 		p.Anchor.Path, p.Anchor.Line, p.Anchor.EndLine = c.find(subject, at.Path), at.Line, at.EndLine
-		return send(c, api.StoreComment, p, fmt.Sprintf("started the thread %s on %s", report.Short(p.ID), report.Place(p.Anchor)))
+		return send(c, api.StoreComment, p, fmt.Sprintf("started the thread %s on %s", gitid.Short(p.ID), report.Place(p.Anchor)))
 	}))
 	cmd.Flags().StringVar((*string)(&p.Anchor.Side), "side", "", "count lines on this `SIDE`, head or base (default: the head, if it has the file)")
 	cmd.Flags().StringVar((*string)(&p.Flag), "flag", "", "mark the thread with a `FLAG`: blocker, question, nit or praise")
@@ -124,21 +125,21 @@ func reply() *cobra.Command {
 		if err != nil || !given {
 			return cmp.Or(err, errNoText())
 		}
-		return send(c, api.StoreReply, api.ReplyParams{Write: w, Thread: thread, Content: content}, "replied with "+report.Short(w.ID))
+		return send(c, api.StoreReply, api.ReplyParams{Write: w, Thread: thread, Content: content}, "replied with "+gitid.Short(w.ID))
 	})))
 }
 
 func resolve() *cobra.Command {
 	return writer(&cobra.Command{Use: "resolve THREAD", Short: "Mark a thread as settled", Example: "  cb review resolve k3v9"},
 		onThread(func(c *call, w api.Write, thread string) error {
-			return send(c, api.StoreResolve, api.ResolveParams{Write: w, Thread: thread}, "resolved "+report.Short(thread))
+			return send(c, api.StoreResolve, api.ResolveParams{Write: w, Thread: thread}, "resolved "+gitid.Short(thread))
 		}))
 }
 
 func reopen() *cobra.Command {
 	return writer(&cobra.Command{Use: "reopen THREAD", Short: "Open a resolved thread again", Example: "  cb review reopen k3v9"},
 		onThread(func(c *call, w api.Write, thread string) error {
-			return send(c, api.StoreResolve, api.ResolveParams{Write: w, Thread: thread, Reopen: true}, "reopened "+report.Short(thread))
+			return send(c, api.StoreResolve, api.ResolveParams{Write: w, Thread: thread, Reopen: true}, "reopened "+gitid.Short(thread))
 		}))
 }
 
@@ -155,7 +156,7 @@ func flag() *cobra.Command {
 		if err := checkChoice("flag", p.Flag, api.Flags()...); err != nil {
 			return err
 		}
-		return send(c, api.StoreFlag, p, sentence+report.Short(thread))
+		return send(c, api.StoreFlag, p, sentence+gitid.Short(thread))
 	}))
 }
 
@@ -207,7 +208,7 @@ func edit() *cobra.Command {
 		if err != nil || !given {
 			return cmp.Or(err, errNoText())
 		}
-		return send(c, api.StoreEdit, api.EditParams{Write: w, Comment: comment.ID, Content: content}, "edited "+report.Short(comment.ID))
+		return send(c, api.StoreEdit, api.EditParams{Write: w, Comment: comment.ID, Content: content}, "edited "+gitid.Short(comment.ID))
 	})))
 }
 
@@ -217,6 +218,6 @@ func retract() *cobra.Command {
 		Short:   "Withdraw a comment, or delete one that was never posted",
 		Example: "  cb review retract k3v9",
 	}, onComment(func(c *call, w api.Write, comment api.Comment) error {
-		return send(c, api.StoreRetract, api.RetractParams{Write: w, Comment: comment.ID}, "retracted "+report.Short(comment.ID))
+		return send(c, api.StoreRetract, api.RetractParams{Write: w, Comment: comment.ID}, "retracted "+gitid.Short(comment.ID))
 	}))
 }

@@ -11,9 +11,9 @@ import (
 	"code-browser/cb-store/internal/plan"
 	"code-browser/cb-store/internal/record"
 	"code-browser/cb-store/internal/remote"
-	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
 	"code-browser/lib/forge"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -94,7 +94,7 @@ func (s *Service) Export(ctx context.Context, params api.ExportParams, progress 
 			return err
 		} else if p.ID != params.Plan {
 			return wire.Errorf(wire.Conflict, "nothing was sent, because the review or the %s has changed since the plan was made; it is at %s now. Export again to see the new plan",
-				at.Noun, report.Short(p.Head))
+				at.Noun, gitid.Short(p.Head))
 		}
 		e := export{s, in, at.String(), p.Plan, progress, map[string]bool{}, map[string]string{}}
 		done, err = e.run(ctx, p)
@@ -195,7 +195,7 @@ func (e *export) unmoved(now remote.Proposal) error {
 	switch {
 	case now.Head.Commit != e.agreed.Head:
 		return wire.Errorf(wire.Conflict, "the head of %s moved from %s to %s, so the export stopped; fetch, then export again to see what would become of each comment",
-			e.agreed.Destination.Short, report.Short(e.agreed.Head), report.Short(now.Head.Commit))
+			e.agreed.Destination.Short, gitid.Short(e.agreed.Head), gitid.Short(now.Head.Commit))
 	case now.Account != e.agreed.Account:
 		return wire.Errorf(wire.Conflict, "the token now belongs to %s and not to %s, so the export stopped; switch back, and export again", now.Account, e.agreed.Account)
 	}

@@ -12,6 +12,7 @@ import (
 	"code-browser/cb-store/internal/report"
 	"code-browser/cb-store/internal/source"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
 const (
@@ -97,7 +98,7 @@ func (l *loader) noteUnsentRounds(subject api.Subject) {
 	}
 	for _, r := range l.Rounds(key, roots, maxUnsentRounds) {
 		if r.Status == api.ReviewSubmitted && !r.Audit() && !l.ours[r.ID] {
-			l.Losses = append(l.Losses, "Your review of "+report.Short(r.Head.Commit)+" has not been exported. To send it, open it from the list of reviews and export there.")
+			l.Losses = append(l.Losses, "Your review of "+gitid.Short(r.Head.Commit)+" has not been exported. To send it, open it from the list of reviews and export there.")
 		}
 	}
 }
@@ -114,7 +115,7 @@ func (l *loader) addSummary(r record.Review) {
 			Key: c.ID, Fold: c.Run.Outcome() + ": " + c.Run.CommandLine(), Content: api.Content{Body: strings.Join(blocks, "\n\n")},
 		})
 		if c.TailCut && !l.sent(c.ID) {
-			l.Losses = append(l.Losses, "Only the end of the output of the cited run "+report.Short(c.ID)+" is sent.")
+			l.Losses = append(l.Losses, "Only the end of the output of the cited run "+gitid.Short(c.ID)+" is sent.")
 		}
 	}
 	if viewed := l.Counts(r.ID).Viewed; viewed > 0 && !l.sent(r.ID+verdictSuffix) {

@@ -8,9 +8,9 @@ import (
 
 	"code-browser/cb-store/internal/record"
 	"code-browser/cb-store/internal/remote"
-	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
 	"code-browser/lib/forge"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -87,7 +87,7 @@ func (o *opening) known(ctx context.Context) (api.Subject, bool) {
 // subject compares the fetched head with its merge base with a commit.
 func (o *opening) subject(ctx context.Context, base api.Revision) (api.Subject, error) {
 	subject, err := api.GitOpen.Call(ctx, o.git, api.OpenParams{Repo: o.repo, Range: base.Commit + "...refs/remotes/" + o.headLabel()})
-	subject.Base.Label, subject.Head.Label = cmp.Or(base.Label, report.Short(subject.Base.Commit)), o.headLabel()
+	subject.Base.Label, subject.Head.Label = cmp.Or(base.Label, gitid.Short(subject.Base.Commit)), o.headLabel()
 	return subject, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"code-browser/cb-store/internal/remote"
 	"code-browser/lib/api"
 	"code-browser/lib/forge"
+	"code-browser/lib/gitid"
 )
 
 // maxItems bounds one list, so that a server that never ends its pages cannot fill the memory.
@@ -77,7 +78,7 @@ func (a *Adapter) Describe(ctx context.Context, at forge.Address) (remote.Propos
 		Repository struct{ PullRequest pullRequest }
 	}](ctx, a.host(at.Origin), "Proposal", v)
 	pr := data.Repository.PullRequest
-	if err == nil && (pr.ID == "" || !isCommit(pr.HeadRefOid) || !isCommit(pr.BaseRefOid)) {
+	if err == nil && (pr.ID == "" || !gitid.Valid(pr.HeadRefOid) || !gitid.Valid(pr.BaseRefOid)) {
 		err = remote.Fail(remote.Missing, "there is no pull request at %s; check the address, and that the token can see it", at)
 	}
 	return remote.Proposal{Proposal: pr.proposal(), Ref: pr.ID, Account: data.Viewer.name()}, err

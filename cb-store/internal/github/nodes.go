@@ -23,10 +23,6 @@ func (a actor) name() string { return short(cmp.Or(a.Login, "ghost")) }
 
 func short(name string) string { return bounded.Text(name, api.MaxName) }
 
-func isCommit(id string) bool {
-	return (len(id) == 40 || len(id) == 64) && strings.Trim(id, "0123456789abcdef") == ""
-}
-
 // onHost returns a fetched URL if it leads to the destination's own host, and otherwise the fallback.
 func onHost(at forge.Address, link, fallback string) string {
 	if u, err := url.Parse(link); err == nil && u.User == nil && u.Scheme+"://"+u.Host == at.Origin && len(link) <= api.MaxName {

@@ -9,6 +9,7 @@ import (
 	"code-browser/cb-store/internal/remote"
 	"code-browser/cb-store/internal/report"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
 // A Plan is all that is left to do, and the steps that can be taken before the destination must be read again.
@@ -242,7 +243,7 @@ func (p *planner) verdict() *routed {
 
 func (p *planner) caveats() (caveats []string) {
 	if p.Reviewed != p.head && p.plan.Verdict != "" {
-		caveats = append(caveats, fmt.Sprintf("You reviewed %s, but the %s is at %s.", report.Short(p.Reviewed), p.At.Noun, report.Short(p.head)))
+		caveats = append(caveats, fmt.Sprintf("You reviewed %s, but the %s is at %s.", gitid.Short(p.Reviewed), p.At.Noun, gitid.Short(p.head)))
 	}
 	if !p.Diff.Known && slices.ContainsFunc(p.todo, func(r routed) bool { return r.starts() }) {
 		caveats = append(caveats, "Fetch the "+p.At.Noun+"'s commits first, and comments can stay on their lines.")

@@ -9,11 +9,12 @@ import (
 	"code-browser/cb-store/internal/quoting"
 	"code-browser/lib/api"
 	"code-browser/lib/egress"
+	"code-browser/lib/gitid"
 )
 
 // CitationRow returns the cells of a cited run in a list.
 func CitationRow(c api.Citation) []string {
-	return []string{Short(c.ID), Short(c.Run.Commit), c.Run.Outcome(), string(c.Run.Isolation), c.Run.CommandLine()}
+	return []string{gitid.Short(c.ID), gitid.Short(c.Run.Commit), c.Run.Outcome(), string(c.Run.Isolation), c.Run.CommandLine()}
 }
 
 // CitationBlocks returns the Markdown of a run that is cited in a review of head: its facts, and the end of its output.
@@ -21,7 +22,7 @@ func CitationBlocks(c api.Citation, head string) []string {
 	run := c.Run
 	facts := []string{
 		fmt.Sprintf("**%s** after %s, at `%s`%s.", quoting.Plain(run.Outcome()), (time.Duration(run.DurationMS) * time.Millisecond).String(),
-			Short(run.Commit), only(run.Commit != head, ", which is **not the head**")),
+			gitid.Short(run.Commit), only(run.Commit != head, ", which is **not the head**")),
 		only(run.Reason != "", "Reason: "+quoting.Code(run.Reason)+"."),
 		only(run.Dir != "", "It ran in "+quoting.Code(run.Dir)+"."),
 		only(len(run.Variables) > 0, "Variables set: "+quoting.Code(strings.Join(run.Variables, " "))+"."),

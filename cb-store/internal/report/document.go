@@ -9,6 +9,7 @@ import (
 
 	"code-browser/cb-store/internal/quoting"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
 // A Document is a review as cb review show prints it. It never holds unsent text.
@@ -70,11 +71,11 @@ func threadBlocks(t api.Thread) []string {
 	blocks := []string{
 		"## " + quoting.Code(Place(t.Anchor)) + only(t.Symbol != "", ", "+quoting.Code(t.Symbol)),
 		fmt.Sprintf("Thread `%s`: %s.", t.ID, remarks(t)) +
-			only(t.Placement == api.Outdated, fmt.Sprintf(" It was written on %s at `%s`.", quoting.Code(was), Short(t.Original.Commit))),
+			only(t.Placement == api.Outdated, fmt.Sprintf(" It was written on %s at `%s`.", quoting.Code(was), gitid.Short(t.Original.Commit))),
 		only(t.Kind != api.AnchorFile, quoting.Fence("", t.Original.Excerpt)),
 	}
 	for _, c := range t.Comments {
-		notes := join("`"+Short(c.ID)+"`", generated(c.GeneratedBy), only(c.Edited, "edited"), only(c.Retracted, "retracted"))
+		notes := join("`"+gitid.Short(c.ID)+"`", generated(c.GeneratedBy), only(c.Edited, "edited"), only(c.Retracted, "retracted"))
 		blocks = append(blocks, fmt.Sprintf("**%s** (%s)", quoting.Plain(c.Author), notes), quote(c.Body))
 		if c.Suggestion != nil {
 			blocks = append(blocks, quoting.Fence("suggestion", *c.Suggestion))

@@ -7,16 +7,11 @@ import (
 	"strings"
 
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
-const (
-	shortID = 8
-	// gistLength is how many characters of a comment a row shows.
-	gistLength = 60
-)
-
-// Short abbreviates an id or a commit.
-func Short(id string) string { return id[:min(len(id), shortID)] }
+// gistLength is how many characters of a comment a row shows.
+const gistLength = 60
 
 // Count returns "1 file" or "2 files".
 func Count(n int, noun string) string {
@@ -70,7 +65,7 @@ func ThreadRow(t api.Thread) []string {
 	}
 	gist = cmp.Or(gist+only(more, "…"), only(first.Retracted, "(retracted)"), only(first.Suggestion != nil, "(suggestion)"))
 	replies := only(len(t.Comments) > 1, fmt.Sprint("+", len(t.Comments)-1))
-	return []string{Short(t.ID), Place(t.Anchor), remarks(t), first.Author, replies, gist}
+	return []string{gitid.Short(t.ID), Place(t.Anchor), remarks(t), first.Author, replies, gist}
 }
 
 func remarks(t api.Thread) string {

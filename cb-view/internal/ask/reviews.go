@@ -13,6 +13,7 @@ import (
 	"code-browser/cb-view/internal/pane/picker"
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
 // A sieve is a list that the query narrows, and that tab narrows to the items that want attention.
@@ -122,7 +123,7 @@ func reviewItem(review api.Review, earlier bool) picker.Item {
 	}
 	return picker.Item{
 		Label:  label,
-		Detail: facts(status, phrase.Count(review.Counts.Threads, "thread"), phrase.Commit(review.Head.Commit), review.Summary),
+		Detail: facts(status, phrase.Count(review.Counts.Threads, "thread"), gitid.Short(review.Head.Commit), review.Summary),
 		Aside:  facts(when(review.Counts.NeedsReply > 0, "needs your reply"), phrase.Ago(review.Updated, time.Now())),
 		Choose: then(intent.Review{Review: review}),
 	}

@@ -12,6 +12,7 @@ import (
 	"code-browser/cb-view/internal/pane/picker"
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -56,14 +57,14 @@ func (a Asker) Rounds(rounds []api.Round) *picker.Picker {
 
 func roundItem(r api.Round, here bool) picker.Item {
 	if r.Review == "" {
-		return picker.Item{Label: "now", Detail: facts(phrase.Commit(r.Head.Commit), "not reviewed"), Aside: "open"}
+		return picker.Item{Label: "now", Detail: facts(gitid.Short(r.Head.Commit), "not reviewed"), Aside: "open"}
 	}
 	status := string(r.Status)
 	if r.Status == api.ReviewSubmitted {
 		status = strings.ReplaceAll(string(r.Verdict), "-", " ")
 	}
 	return picker.Item{
-		Label: fmt.Sprint("round ", r.Number), Detail: facts(phrase.Commit(r.Head.Commit), status, r.Author),
+		Label: fmt.Sprint("round ", r.Number), Detail: facts(gitid.Short(r.Head.Commit), status, r.Author),
 		Aside: facts(when(here, "open"), phrase.Ago(r.Time, time.Now())),
 	}
 }
@@ -109,7 +110,7 @@ func (a Asker) listCommits(s *sieve) {
 func (a Asker) commitItem(number int, step api.StepProgress) picker.Item {
 	id, part := step.Commit.Commit, a.Workspace.Part()
 	return picker.Item{
-		Label: fmt.Sprintf("%d %s", number, phrase.Commit(id)), Detail: step.Subject,
+		Label: fmt.Sprintf("%d %s", number, gitid.Short(id)), Detail: step.Subject,
 		Aside: facts(when(part.Kind == api.PartCommit && part.Head.Commit == id, "shown"), when(len(step.Parents) > 1, "merge"),
 			fmt.Sprintf("%sviewed %d/%d", when(step.Viewed == step.Files, "✓ "), step.Viewed, step.Files)),
 		Choose: func(bool) intent.Intent {

@@ -15,6 +15,7 @@ import (
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 )
 
 // maxExcerpt is how many of an outdated thread's original lines are shown.
@@ -225,7 +226,7 @@ func (c *Card) about(width int) []markdown.Line {
 		return c.history(width)
 	case c.Placement == api.Outdated:
 		where := Where(api.Anchor{Path: was.Path, Line: was.Line, EndLine: was.EndLine})
-		lines := note("Outdated: written on "+where+" at "+phrase.Commit(was.Commit), markdown.Warning)
+		lines := note("Outdated: written on "+where+" at "+gitid.Short(was.Commit), markdown.Warning)
 		excerpt := quote("▎ ", was.Excerpt, markdown.Muted, width)
 		if len(excerpt) > maxExcerpt {
 			excerpt = append(excerpt[:maxExcerpt], markdown.Line{{Text: "▎ …", Role: markdown.Muted}})

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"code-browser/cb-view/internal/markdown"
-	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
 // Comparable reports whether the card is an earlier round's, and its lines have a before and an after.
@@ -43,7 +43,7 @@ func (c *Card) history(width int) []markdown.Line {
 		role = markdown.Warning
 	}
 	if was := c.Original; c.Placement == api.Outdated && (c.Earlier == nil || c.Earlier.Line == 0) {
-		text += "; written on " + Where(api.Anchor{Path: was.Path, Line: was.Line, EndLine: was.EndLine}) + " at " + phrase.Commit(was.Commit)
+		text += "; written on " + Where(api.Anchor{Path: was.Path, Line: was.Line, EndLine: was.EndLine}) + " at " + gitid.Short(was.Commit)
 	}
 	lines := markdown.Wrap(markdown.Run{}, markdown.Line{{Text: string(text[0]-'a'+'A') + text[1:], Role: role}}, width)
 	if !c.Compared || !c.Comparable() {

@@ -51,6 +51,3 @@ func Ago(then, now time.Time) string {
 	}
 	return "just now"
 }
-
-// Commit shortens an object id.
-func Commit(id string) string { return id[:min(len(id), 8)] }

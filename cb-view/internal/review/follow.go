@@ -11,6 +11,7 @@ import (
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 )
 
 const (
@@ -127,10 +128,10 @@ func (d *Desk) banner() Banner {
 		}
 		return Banner{Text: text + describe(d.counts), Command: command.MoveDraft, Action: "moves your draft there"}
 	case len(state.Earlier) > 0:
-		text := "You have a draft on " + phrase.Commit(state.Earlier[0].Head.Commit) + "."
+		text := "You have a draft on " + gitid.Short(state.Earlier[0].Head.Commit) + "."
 		return Banner{Text: text + describe(d.counts), Command: command.MoveDraft, Action: "moves it here"}
 	case len(state.Later) > 0 && state.Draft == nil:
-		text := "Your draft is on " + phrase.Commit(state.Later[0].Head.Commit) + " now."
+		text := "Your draft is on " + gitid.Short(state.Later[0].Head.Commit) + " now."
 		return Banner{Text: text, Command: command.MoveDraft, Action: "opens it"}
 	}
 	return d.sinceBanner()

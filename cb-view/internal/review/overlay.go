@@ -7,10 +7,10 @@ import (
 
 	"code-browser/cb-view/internal/card"
 	"code-browser/cb-view/internal/effect"
-	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
 	"code-browser/lib/forge"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -105,7 +105,7 @@ func (d *Desk) overlayBanner() Banner {
 	case o.Export != nil && !o.Export.Running:
 		return Banner{Text: "The export stopped: " + o.Export.Problem + ".", Command: command.Export, Action: "shows what is left"}
 	case d.Tracks() && d.moved == nil && o.Proposal != nil && o.Proposal.Head.Commit != d.subject.Head.Commit && !o.Fetching:
-		return Banner{Text: o.Short + " is at " + phrase.Commit(o.Proposal.Head.Commit) + " on " + o.System + ".", Command: command.Fetch, Action: "fetches it"}
+		return Banner{Text: o.Short + " is at " + gitid.Short(o.Proposal.Head.Commit) + " on " + o.System + ".", Command: command.Fetch, Action: "fetches it"}
 	}
 	return Banner{}
 }

@@ -8,6 +8,7 @@ import (
 	"code-browser/cb-view/internal/workspace"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 )
 
 const sinceJob = within + "since"
@@ -56,7 +57,7 @@ func (d *Desk) moveNews() string {
 	} else if d.moved.Browsing() && !d.subject.Browsing() && d.space.Following().Uncommitted {
 		return "Nothing is uncommitted any more."
 	}
-	return d.moved.Head.Label + " has moved to " + phrase.Commit(d.moved.Head.Commit) + "."
+	return d.moved.Head.Label + " has moved to " + gitid.Short(d.moved.Head.Commit) + "."
 }
 
 // BeforeAndAfter shows what the lines of an earlier round's thread have become, or hides that again.

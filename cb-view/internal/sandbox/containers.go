@@ -12,10 +12,10 @@ import (
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/pane/menu"
 	"code-browser/cb-view/internal/pane/prose"
-	"code-browser/cb-view/internal/phrase"
 	"code-browser/cb-view/internal/runs"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 	"code-browser/lib/images"
 	"code-browser/lib/wire"
 )
@@ -120,7 +120,7 @@ func (k *Keeper) container(image string) (api.Container, bool) {
 	case !ready:
 		k.space.Say("This commit's sandbox is not ready: " + k.space.Keys.Key(command.Sandbox) + " shows it")
 	case i < 0:
-		k.space.Say(phrase.Commit(k.commit) + " has no devcontainer")
+		k.space.Say(gitid.Short(k.commit) + " has no devcontainer")
 	case all[i].State == api.ContainerUnavailable:
 		k.space.Say(all[i].Reason)
 	default:
@@ -133,7 +133,7 @@ func (k *Keeper) container(image string) (api.Container, bool) {
 func (k *Keeper) StartDevcontainer() {
 	k.Start(func(box api.Sandbox) {
 		if !box.Devcontainer {
-			k.space.Say(phrase.Commit(box.Commit) + " has no devcontainer")
+			k.space.Say(gitid.Short(box.Commit) + " has no devcontainer")
 			return
 		}
 		params := api.ContainerUpParams{Again: true}

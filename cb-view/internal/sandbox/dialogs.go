@@ -6,9 +6,9 @@ import (
 
 	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/pane/picker"
-	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
 	"code-browser/lib/egress"
+	"code-browser/lib/gitid"
 )
 
 const devServer = "npm install && npm run dev"
@@ -31,7 +31,7 @@ func choice(label, aside string, does intent.Intent) picker.Item {
 // Prompt returns the dialog that takes a command.
 func (k *Keeper) Prompt() *picker.Picker {
 	p := &picker.Picker{
-		Title: "Run at " + phrase.Commit(k.commit) + ", in a sandbox", Placeholder: "a line of shell, run at the top of the repository",
+		Title: "Run at " + gitid.Short(k.commit) + ", in a sandbox", Placeholder: "a line of shell, run at the top of the repository",
 		Keys: [][2]string{{"enter", "run"}, {"tab", "edit the chosen one"}, {"esc", "close"}},
 	}
 	var offers []picker.Item

@@ -17,6 +17,7 @@ import (
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -133,7 +134,7 @@ func (k *Keeper) label(p Port) string {
 func (k *Keeper) status(p Port) string {
 	switch {
 	case p.Box.Commit != k.commit:
-		return "at " + phrase.Commit(p.Box.Commit)
+		return "at " + gitid.Short(p.Box.Commit)
 	case !p.Listening:
 		return "not listening"
 	case p.URL != "":

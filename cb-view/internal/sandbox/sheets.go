@@ -14,6 +14,7 @@ import (
 	"code-browser/lib/api"
 	"code-browser/lib/command"
 	"code-browser/lib/egress"
+	"code-browser/lib/gitid"
 )
 
 var bold = canvas.Style{}.Bold()
@@ -28,7 +29,7 @@ func (k *Keeper) WriteState(s *menu.Sheet) {
 	if isLive(box) && box.Notice != "" {
 		title = "Reconnecting"
 	}
-	s.Add(canvas.Span{Text: title, Style: bold}, canvas.Span{Text: "  at " + phrase.Commit(k.commit), Style: s.Muted})
+	s.Add(canvas.Span{Text: title, Style: bold}, canvas.Span{Text: "  at " + gitid.Short(k.commit), Style: s.Muted})
 	if len(k.questions) > 0 && !isLive(box) {
 		question := k.questions[0]
 		s.Rows[len(s.Rows)-1].Key = "title" // so that the cursor starts on neither answer
@@ -100,7 +101,7 @@ func (k *Keeper) WriteRuns(s *menu.Sheet, review *api.ReviewState) {
 			aside = "cited, " + aside
 		}
 		if run.Commit != "" && run.Commit != k.commit { // it says nothing of the code on the screen
-			aside += " at " + phrase.Commit(run.Commit)
+			aside += " at " + gitid.Short(run.Commit)
 		}
 		s.Rows = append(s.Rows, menu.Row{
 			Spans: []canvas.Span{{Text: output.Sign(run) + " ", Style: output.Style(s.Theme, run)}, {Text: run.CommandLine()}},

@@ -14,6 +14,7 @@ import (
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 )
 
 // drawHeader says what is being compared and how large the change is.
@@ -164,7 +165,7 @@ func (w *Window) blame(t *theme.Theme) []canvas.Span {
 		return []canvas.Span{{Text: "Blaming…", Style: t.Muted}}
 	default:
 		return []canvas.Span{
-			{Text: phrase.Commit(blame.Commit), Style: t.Accent},
+			{Text: gitid.Short(blame.Commit), Style: t.Accent},
 			{Text: " " + blame.Author + ", " + phrase.Ago(blame.Date, time.Now()) + "  ", Style: t.Muted}, {Text: blame.Subject},
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 )
 
 // rowsPerBodyLine is how many rows of the screen earn one for a commit's message.
@@ -62,7 +63,7 @@ func (w *Window) remark() {
 	case w.space.Conflicted(tab.Pane.Doc().BasePath()):
 		tab.Pane.Remark = "conflict resolved by the author"
 	case w.desk.Carried(tab.Path) != "":
-		tab.Pane.Remark = "viewed at " + phrase.Commit(w.desk.Carried(tab.Path)) + "; only upstream has changed it"
+		tab.Pane.Remark = "viewed at " + gitid.Short(w.desk.Carried(tab.Path)) + "; only upstream has changed it"
 	default:
 		tab.Pane.Remark = ""
 	}
@@ -84,7 +85,7 @@ func (w *Window) drawPart(r canvas.Region, t *theme.Theme) int {
 		step := part.Steps[part.Step]
 		title = []canvas.Span{
 			{Text: fmt.Sprintf("Commit %d/%d ", part.Step+1, len(part.Steps)), Style: t.Muted},
-			{Text: phrase.Commit(step.Commit.Commit) + "  ", Style: t.Accent}, {Text: step.Subject, Style: bold},
+			{Text: gitid.Short(step.Commit.Commit) + "  ", Style: t.Accent}, {Text: step.Subject, Style: bold},
 		}
 		if len(step.Parents) == 2 {
 			title = append(title, canvas.Span{Text: "  only what the merge itself changed", Style: t.Warning})

@@ -12,9 +12,9 @@ import (
 	"code-browser/cb-view/internal/doc"
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/intent"
-	"code-browser/cb-view/internal/phrase"
 	"code-browser/cb-view/internal/source"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 	"code-browser/lib/giturl"
 	"code-browser/lib/wire"
 )
@@ -222,7 +222,7 @@ func (w *Workspace) reportReload() func() {
 		if w.Subject.Range() == before {
 			w.Say("Reloaded: nothing has moved")
 		} else {
-			w.Say("Reloaded: now at " + phrase.Commit(w.Subject.Head.Commit))
+			w.Say("Reloaded: now at " + gitid.Short(w.Subject.Head.Commit))
 		}
 	}
 }

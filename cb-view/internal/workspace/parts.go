@@ -8,9 +8,9 @@ import (
 
 	"code-browser/cb-view/internal/effect"
 	"code-browser/cb-view/internal/intent"
-	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 	"code-browser/lib/wire"
 )
 
@@ -34,7 +34,7 @@ type Since struct {
 
 // Name says which round it is, in words that can follow "since".
 func (s Since) Name() string {
-	switch at := phrase.Commit(s.Round.Head.Commit); {
+	switch at := gitid.Short(s.Round.Head.Commit); {
 	case s.Round.Status == api.ReviewDraft:
 		return "your draft at " + at
 	case s.Round.Number == 0:
@@ -112,7 +112,7 @@ func (s Since) part(subject api.Subject, err error) (Part, error) {
 	if err == nil && s.Files == 0 {
 		err = remark("The author has changed no file since " + s.Name())
 	}
-	base := api.Revision{Label: phrase.Commit(s.Round.Head.Commit), Commit: s.Commit}
+	base := api.Revision{Label: gitid.Short(s.Round.Head.Commit), Commit: s.Commit}
 	return Part{Part: api.Part{Kind: api.PartSince, Base: base, Head: subject.Head}, Since: s}, err
 }
 

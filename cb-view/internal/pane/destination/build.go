@@ -12,6 +12,7 @@ import (
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 )
 
 const (
@@ -130,7 +131,7 @@ func (p *Pane) heading() {
 		p.text("It could not be fetched: "+o.Problem+".", markdown.Warning)
 	}
 	if o.Proposal != nil && o.Proposal.Head.Commit != p.head {
-		p.text(fmt.Sprintf("Its head is %s, and you are reading %s.", phrase.Commit(o.Proposal.Head.Commit), phrase.Commit(p.head)), markdown.Warning)
+		p.text(fmt.Sprintf("Its head is %s, and you are reading %s.", gitid.Short(o.Proposal.Head.Commit), gitid.Short(p.head)), markdown.Warning)
 	}
 }
 
@@ -201,7 +202,7 @@ func (p *Pane) comments(title string, comments []api.RemoteComment) {
 		fact(c.Verdict != "", p.theme.Verdict(c.Verdict))
 		fact(c.Dismissed, p.muted("dismissed"))
 		fact(c.Pending, canvas.Span{Text: "not submitted", Style: p.theme.Warning})
-		fact(c.Commit != "" && c.Commit != p.overlay.Proposal.Head.Commit, p.muted("on "+phrase.Commit(c.Commit)))
+		fact(c.Commit != "" && c.Commit != p.overlay.Proposal.Head.Commit, p.muted("on "+gitid.Short(c.Commit)))
 		fact(c.Edited, p.muted("edited"))
 		fact(true, p.muted(phrase.Ago(c.Created, time.Now())))
 		p.add(byline...)

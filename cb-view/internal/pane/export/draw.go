@@ -10,6 +10,7 @@ import (
 	"code-browser/cb-view/internal/phrase"
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
+	"code-browser/lib/gitid"
 )
 
 const (
@@ -95,7 +96,7 @@ func (d *Dialog) losses(losses []string) {
 func (d *Dialog) buildPlan(t *theme.Theme) {
 	p, muted := d.plan, func(text string) canvas.Span { return canvas.Span{Text: text, Style: t.Muted} }
 	d.add(canvas.Span{Text: p.Title, Style: canvas.Style{}.Bold()})
-	d.add(muted("As "), canvas.Span{Text: p.Account}, muted(", at "+phrase.Commit(p.Head)+", to "+p.Destination.URL))
+	d.add(muted("As "), canvas.Span{Text: p.Account}, muted(", at "+gitid.Short(p.Head)+", to "+p.Destination.URL))
 	if p.Sent > 0 {
 		d.add(muted("Already there, and not sent again: " + phrase.Count(p.Sent, "item") + "."))
 	}

@@ -15,6 +15,7 @@ import (
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 )
 
 const maxWidth = 88
@@ -62,7 +63,7 @@ func (d *Dialog) Draw(screen canvas.Region, t *theme.Theme) {
 		d.width, d.lines = width, Wrap(d.commit.Subject+"\n\n"+d.commit.Body, width-4)
 	}
 	box := screen.Centre(d.width, len(d.lines)+2)
-	inside := box.Box(phrase.Commit(d.commit.Commit)+"  "+d.commit.Author+", "+phrase.Ago(d.commit.Date, time.Now()), t.Faint, t.Key)
+	inside := box.Box(gitid.Short(d.commit.Commit)+"  "+d.commit.Author+", "+phrase.Ago(d.commit.Date, time.Now()), t.Faint, t.Key)
 	d.height, d.top = inside.H, max(min(d.top, len(d.lines)-inside.H), 0)
 	for y, line := range d.lines[d.top:min(d.top+inside.H, len(d.lines))] {
 		inside.Row(y).From(1).Fit(canvas.Span{Text: line})

@@ -13,6 +13,7 @@ import (
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
 	"code-browser/lib/egress"
+	"code-browser/lib/gitid"
 	"code-browser/lib/images"
 )
 
@@ -145,8 +146,8 @@ func (p *Pane) facts(t *theme.Theme) (facts []canvas.Span) {
 	}
 	add(true, Style(t, run), Sign(run)+" "+outcome)
 	add(run.Status != api.RunNotRun && run.Sandbox != "", t.Muted, run.Elapsed(time.Now()).String())
-	add(run.Commit == p.Head, t.Muted, "at "+phrase.Commit(run.Commit))
-	add(run.Commit != p.Head, t.Warning, "at "+phrase.Commit(run.Commit)+", not this head")
+	add(run.Commit == p.Head, t.Muted, "at "+gitid.Short(run.Commit))
+	add(run.Commit != p.Head, t.Warning, "at "+gitid.Short(run.Commit)+", not this head")
 	add(run.Container() != "", t.Muted, "in "+where(run))
 	add(run.Container() == "" && run.Isolation == api.IsolationVM, t.Muted, "in a vm")
 	add(run.Isolation == api.IsolationNamespace, t.Muted, "shared kernel")

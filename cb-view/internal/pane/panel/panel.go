@@ -18,6 +18,7 @@ import (
 	"code-browser/cb-view/internal/theme"
 	"code-browser/lib/api"
 	"code-browser/lib/command"
+	"code-browser/lib/gitid"
 )
 
 // A Pane is a list of lines, some of which lead somewhere.
@@ -207,7 +208,7 @@ func (p *Pane) citation(t *theme.Theme, c api.Citation, head string) {
 		spans[0].Style = t.Added
 	}
 	if c.Run.Commit != head {
-		spans = append(spans, canvas.Span{Text: " at " + phrase.Commit(c.Run.Commit), Style: t.Warning})
+		spans = append(spans, canvas.Span{Text: " at " + gitid.Short(c.Run.Commit), Style: t.Warning})
 	}
 	p.add(intent.ShowCitation(c.ID), append(spans, canvas.Span{Text: " $ ", Style: t.Muted}, canvas.Span{Text: c.Run.CommandLine()})...)
 }
