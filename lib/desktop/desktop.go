@@ -23,6 +23,17 @@ func LookOutside(name, untrusted string) (string, error) {
 	return program, err
 }
 
+// RepositoryOf returns the top of the outermost working tree that holds a path, or "". A home under version control is
+// not one.
+func RepositoryOf(path string) (top string) {
+	for ; path != filepath.Dir(path) && path != os.Getenv("HOME"); path = filepath.Dir(path) {
+		if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil {
+			top = path
+		}
+	}
+	return top
+}
+
 // Browse hands an address to BROWSER, or else to the desktop, and waits for that program to end. It has no terminal,
 // and outlives its caller.
 func Browse(address, untrusted string) error {

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"code-browser/lib/desktop"
 	"code-browser/lib/egress"
 )
 
@@ -77,7 +78,7 @@ type Search struct {
 func Start(ctx context.Context) *Search {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	cwd, _ := os.Getwd() // with none, there is no repository to keep out
-	path := outside(os.Getenv("PATH"), repositoryOf(cwd))
+	path := outside(os.Getenv("PATH"), desktop.RepositoryOf(cwd))
 	s := &Search{Done: ctx.Done(), answers: make([][]Registry, len(questions))}
 	var asking sync.WaitGroup
 	for i, q := range questions {
@@ -145,16 +146,6 @@ func environment(env, path []string) []string {
 	}
 	return append(env, "PATH="+strings.Join(path, ":"), "PWD=/", "COLUMNS=1000", "LC_ALL=C", "GOTOOLCHAIN=local", "GOWORK=off",
 		"npm_config_update_notifier=false", "COREPACK_ENABLE_NETWORK=0", "PIP_DISABLE_PIP_VERSION_CHECK=1")
-}
-
-// repositoryOf returns the top of the outermost working tree that holds dir. A home under version control is not one.
-func repositoryOf(dir string) (top string) {
-	for ; dir != filepath.Dir(dir) && dir != os.Getenv("HOME"); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			top = dir
-		}
-	}
-	return top
 }
 
 // outside returns the directories of a PATH that a repository cannot have filled.

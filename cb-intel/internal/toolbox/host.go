@@ -12,13 +12,15 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"code-browser/lib/desktop"
 	"code-browser/lib/wire"
 )
 
 // A program is one of the host's. cb only ever reads it.
 type program struct{ name, file string }
 
-// onHost finds some programs on the PATH, and reports whether it found them all.
+// onHost finds some programs on the PATH, and reports whether it found them all. It passes over those in a
+// repository, so that a project's own node_modules/.bin, say, supplies no tool that every sandbox will share.
 func onHost(names ...string) (found []program, ok bool) {
 	for _, name := range names {
 		for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
@@ -26,24 +28,13 @@ func onHost(names ...string) (found []program, ok bool) {
 			if err == nil {
 				file, err = filepath.EvalSymlinks(file)
 			}
-			if err == nil && filepath.IsAbs(dir) && !inRepository(dir) && !inRepository(file) {
+			if err == nil && filepath.IsAbs(dir) && desktop.RepositoryOf(dir) == "" && desktop.RepositoryOf(file) == "" {
 				found = append(found, program{name, file})
 				break
 			}
 		}
 	}
 	return found, len(found) == len(names)
-}
-
-// inRepository keeps a project's own node_modules/.bin, say, from supplying a tool that every sandbox will share. A home
-// under version control does not count.
-func inRepository(dir string) bool {
-	for ; dir != filepath.Dir(dir) && dir != os.Getenv("HOME"); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return true
-		}
-	}
-	return false
 }
 
 // globalPackage splits the path of a file that npm install --global put somewhere.

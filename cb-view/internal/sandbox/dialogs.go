@@ -24,10 +24,6 @@ var usual = []struct {
 	{"next.config.mjs", devServer}, {"astro.config.mjs", devServer}, {"index.html", "python3 -um http.server"},
 }
 
-func choice(label, aside string, does intent.Intent) picker.Item {
-	return picker.Item{Label: label, Aside: aside, Choose: func(bool) intent.Intent { return intent.Dismiss{Then: does} }}
-}
-
 // Prompt returns the dialog that takes a command.
 func (k *Keeper) Prompt() *picker.Picker {
 	p := &picker.Picker{
@@ -36,17 +32,17 @@ func (k *Keeper) Prompt() *picker.Picker {
 	}
 	var offers []picker.Item
 	for _, run := range k.Runs() {
-		offers = append(offers, choice(run.CommandLine(), run.Outcome(), intent.Execute(run.CommandLine())))
+		offers = append(offers, picker.Offer(run.CommandLine(), run.Outcome(), intent.Execute(run.CommandLine())))
 	}
 	for _, u := range usual {
 		if k.space.Files().Find(u.file) != nil {
-			offers = append(offers, choice(u.command, "for "+string(u.file), intent.Execute(u.command)))
+			offers = append(offers, picker.Offer(u.command, "for "+string(u.file), intent.Execute(u.command)))
 		}
 	}
 	var items []picker.Item
 	p.OnQuery = func(query string) {
 		if items, query = nil, strings.TrimSpace(query); query != "" {
-			items = append(items, choice(query, "", intent.Execute(query)))
+			items = append(items, picker.Offer(query, "", intent.Execute(query)))
 		}
 		for _, offer := range offers {
 			if strings.Contains(offer.Label, query) && !slices.ContainsFunc(items, func(i picker.Item) bool { return i.Label == offer.Label }) {
@@ -79,7 +75,7 @@ func AllowPrompt() *picker.Picker {
 			p.Note = err.Error()
 		default:
 			p.Note = ""
-			p.SetItems([]picker.Item{choice("Allow "+rule.String(), "", intent.Allow(rule.String()))})
+			p.SetItems([]picker.Item{picker.Offer("Allow "+rule.String(), "", intent.Allow(rule.String()))})
 		}
 	}
 	p.SetQuery("")

@@ -194,7 +194,7 @@ func (k *Keeper) ChoosePort(sandbox string, copying bool) (intent.Intent, *picke
 func (k *Keeper) offerPorts(p *picker.Picker, ports []Port, query string, copying bool) {
 	var exact, others []picker.Item
 	for _, port := range ports {
-		item := choice(port.String(), k.status(port), port.preview(copying))
+		item := picker.Offer(port.String(), k.status(port), port.preview(copying))
 		if item.Detail = k.label(port); item.Label == query {
 			exact = append(exact, item)
 		} else if strings.HasPrefix(item.Label, query) || strings.Contains(item.Detail, query) {
@@ -203,7 +203,7 @@ func (k *Keeper) offerPorts(p *picker.Picker, ports []Port, query string, copyin
 	}
 	number, err := strconv.ParseUint(query, 10, 16)
 	if box, ready := k.Ready(); ready && err == nil && number > 0 && exact == nil {
-		others = append(others, choice(query, "not listening", intent.Preview{Sandbox: box.ID, Port: uint16(number), Copy: copying}))
+		others = append(others, picker.Offer(query, "not listening", intent.Preview{Sandbox: box.ID, Port: uint16(number), Copy: copying}))
 	}
 	if p.Note = "It runs outside the allow-list."; len(ports) == 0 {
 		p.Note = "Nothing listens yet; " + k.space.Keys.Key(command.Run) + " starts a server."

@@ -4,14 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"code-browser/cb-view/internal/intent"
 	"code-browser/cb-view/internal/pane/picker"
 )
-
-// offer returns an item that closes its list and then does something.
-func offer(label, aside string, does intent.Intent) picker.Item {
-	return picker.Item{Label: label, Aside: aside, Choose: func(bool) intent.Intent { return intent.Dismiss{Then: does} }}
-}
 
 // choose shows a short list of offers.
 func (w *Window) choose(title, note string, offers []picker.Item) {

@@ -63,15 +63,15 @@ func (w *Window) offerPictures() {
 	wants := w.wants
 	var offers []picker.Item
 	if wants.Sandbox > 0 {
-		offers = append(offers, offer("Start the sandbox", "for "+phrase.Count(wants.Sandbox, "picture"), intent.Run(command.StartSandbox)))
+		offers = append(offers, picker.Offer("Start the sandbox", "for "+phrase.Count(wants.Sandbox, "picture"), intent.Run(command.StartSandbox)))
 	}
 	for _, rule := range wants.Rules {
-		offers = append(offers, offer("Allow "+rule, "for every sandbox", intent.Allow(rule)))
+		offers = append(offers, picker.Offer("Allow "+rule, "for every sandbox", intent.Allow(rule)))
 	}
 	if len(offers) == 0 {
 		w.space.Say("No picture is waiting")
 		return
 	}
-	offers = append(offers, offer("Show the network log", "", intent.Run(command.Network)))
+	offers = append(offers, picker.Offer("Show the network log", "", intent.Run(command.Network)))
 	w.choose("Pictures", "A host that is asked for an image learns that you are reading this.", offers)
 }

@@ -63,7 +63,7 @@ func (w *Window) follow(link intent.Follow) {
 // enterComment answers the comment at a stop. If it has links, that is the first choice among them.
 func (w *Window) enterComment(stop string) {
 	if targets := w.desk.Links(stop); len(targets) > 0 {
-		w.offerLinks(targets, offer("Reply", "", intent.Run(command.Reply)))
+		w.offerLinks(targets, picker.Offer("Reply", "", intent.Run(command.Reply)))
 	} else {
 		w.compose(w.desk.Write(stop, api.ForReply))
 	}
@@ -72,7 +72,7 @@ func (w *Window) enterComment(stop string) {
 // offerLinks lists a body's links, after any other offers. Relative ones start at the repository's root.
 func (w *Window) offerLinks(targets []string, offers ...picker.Item) {
 	for _, target := range targets {
-		offers = append(offers, offer(target, "open", intent.Follow{Target: target}))
+		offers = append(offers, picker.Offer(target, "open", intent.Follow{Target: target}))
 	}
 	w.choose("Links", "", offers)
 }

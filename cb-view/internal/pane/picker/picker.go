@@ -34,6 +34,11 @@ type Item struct {
 	Choose func(newTab bool) intent.Intent
 }
 
+// Offer returns an item that closes its list and then does something.
+func Offer(label, aside string, does intent.Intent) Item {
+	return Item{Label: label, Aside: aside, Choose: func(bool) intent.Intent { return intent.Dismiss{Then: does} }}
+}
+
 // A Picker is the dialog. Its owner sets the exported fields, at any time.
 type Picker struct {
 	Title, Placeholder string
