@@ -101,6 +101,8 @@ type SandboxProvider struct {
 	Warm bool `json:"warm"`
 	// Problem says why it cannot be used, and how to proceed.
 	Problem string `json:"problem,omitempty"`
+	// Problems holds each of those in Problem by itself, as a cause, a semicolon and a remedy.
+	Problems []string `json:"problems,omitempty"`
 	// Note says what a user should know of one that works, such as the limits that it cannot enforce.
 	Note string `json:"note,omitempty"`
 }

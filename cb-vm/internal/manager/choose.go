@@ -55,7 +55,7 @@ func survey(ctx context.Context, all []provider.Provider, name string, config se
 		traits := p.Traits()
 		entry := api.SandboxProvider{Name: traits.Name, Isolation: traits.Isolation, Chosen: p == chosen}
 		if note, err := check(ctx, p, config); err != nil {
-			entry.Problem = err.Error()
+			entry.Problem, entry.Problems = err.Error(), provider.Problems(err)
 		} else {
 			entry.Note = note
 		}

@@ -15,6 +15,7 @@ import (
 type Provider interface {
 	Traits() Traits
 	// Check returns a note for the user, or an error that says why no machine can start and how to proceed.
+	// Lacking joins several reasons.
 	Check(ctx context.Context, config settings.Sandbox) (note string, err error)
 	Start(ctx context.Context, spec Spec) (*Machine, error)
 }

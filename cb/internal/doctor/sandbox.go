@@ -42,14 +42,16 @@ func judgeSandboxes(providers []api.SandboxProvider) (findings []Finding) {
 	served := slices.ContainsFunc(providers, func(p api.SandboxProvider) bool { return p.Chosen })
 	for _, p := range providers {
 		check := p.Name + " sandbox"
-		cause, remedy, _ := strings.Cut(p.Problem, "; ")
-		switch {
-		case p.Chosen:
+		if p.Chosen {
 			findings = append(findings, Finding{check, OK, "in use; " + p.Note, ""})
-		case p.Problem != "" && served:
-			findings = append(findings, Finding{check, OK, "not in use: " + p.Problem, ""})
-		case p.Problem != "":
-			findings = append(findings, Finding{check, Warning, cause, remedy})
+		}
+		for _, problem := range p.Problems {
+			if served {
+				findings = append(findings, Finding{check, OK, "not in use: " + problem, ""})
+			} else {
+				cause, remedy, _ := strings.Cut(problem, "; ")
+				findings = append(findings, Finding{check, Warning, cause, remedy})
+			}
 		}
 	}
 	return findings

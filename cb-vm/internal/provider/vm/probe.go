@@ -33,14 +33,19 @@ func nativeAccelerator() string {
 	return "kvm"
 }
 
-// probe says why the hardware cannot be used, if it cannot. /dev/kvm can open and yet run nothing, as in some nested
-// machines, so only a boot will tell.
-func (q *QEMU) probe(ctx context.Context, program string) error {
+// deviceProblem says what can be told of the hardware without QEMU or an image.
+func deviceProblem() error {
 	if runtime.GOOS == "linux" {
 		if err := unix.Access("/dev/kvm", unix.R_OK|unix.W_OK); err != nil {
 			return fmt.Errorf("cannot use /dev/kvm: %w", err)
 		}
 	}
+	return nil
+}
+
+// probe says why the hardware cannot be used, if it cannot. /dev/kvm can open and yet run nothing, as in some nested
+// machines, so only a boot will tell.
+func (q *QEMU) probe(ctx context.Context, program string) error {
 	q.probing.Lock()
 	defer q.probing.Unlock()
 	return remembered(filepath.Join(q.Dir, "probe-"+fingerprint(program)), func() error {

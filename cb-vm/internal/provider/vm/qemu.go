@@ -53,18 +53,20 @@ func (q *QEMU) Start(ctx context.Context, spec provider.Spec) (*provider.Machine
 func (q *QEMU) choose(ctx context.Context, config settings.Sandbox) (program, accelerator string, err error) {
 	name := "qemu-system-" + map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
 	if program, err = exec.LookPath(name); err != nil {
-		return "", "", fmt.Errorf("%s is not on PATH; install QEMU", name)
+		err = fmt.Errorf("%s is not on PATH; install QEMU", name)
 	}
-	if _, err := findImage(); err != nil {
-		return "", "", err
+	_, noImage := findImage()
+	if err = provider.Lacking(err, noImage); config.Emulate {
+		return program, emulation, err
 	}
-	if config.Emulate {
-		return program, emulation, nil
+	unusable := deviceProblem()
+	if unusable == nil && err == nil {
+		unusable = q.probe(ctx, program)
 	}
-	if err := q.probe(ctx, program); err != nil {
-		return "", "", fmt.Errorf("%w; mend that, or run cb config set sandbox.emulate true", err)
+	if unusable != nil {
+		unusable = fmt.Errorf("%w; mend that, or run cb config set sandbox.emulate true", unusable)
 	}
-	return program, nativeAccelerator(), nil
+	return program, nativeAccelerator(), provider.Lacking(err, unusable)
 }
 
 func startQEMU(program, accelerator string, spec provider.Spec) (*provider.Machine, error) {

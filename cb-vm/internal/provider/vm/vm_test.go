@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"code-browser/cb-vm/internal/provider"
+	"code-browser/lib/settings"
 )
 
 func TestAProbeIsRemembered(t *testing.T) {
@@ -23,6 +26,18 @@ func TestAProbeIsRemembered(t *testing.T) {
 	}
 	if first, second := remembered(file, works), remembered(file, fails); first != nil || second != nil {
 		t.Errorf("a day later: %v, then %v", first, second)
+	}
+}
+
+func TestACheckNamesAllThatIsLacking(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	t.Setenv("CB_GUEST", t.TempDir())
+	_, noImage := findImage()
+	for remedy, p := range map[string]provider.Provider{"install QEMU": new(QEMU), "run make install again": VZ{}} {
+		_, err := p.Check(t.Context(), settings.Sandbox{Emulate: true})
+		if got := provider.Problems(err); len(got) != 2 || !strings.Contains(got[0], remedy) || got[1] != noImage.Error() {
+			t.Errorf("%s lacks %q", p.Traits().Name, got)
+		}
 	}
 }
 

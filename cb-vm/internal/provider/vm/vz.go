@@ -34,11 +34,12 @@ func (VZ) Traits() provider.Traits {
 
 // Check implements provider.Provider.
 func (VZ) Check(context.Context, settings.Sandbox) (string, error) {
-	if _, err := build.Sibling("cb-vz"); err != nil {
-		return "", errors.New("cb-vz was not built; run make install again and read what it says, or install QEMU")
+	_, noHelper := build.Sibling("cb-vz")
+	if noHelper != nil {
+		noHelper = errors.New("cb-vz was not built; run make install again and read what it says, or install QEMU")
 	}
-	_, err := findImage()
-	return "accelerated by the Virtualization framework", err
+	_, noImage := findImage()
+	return "accelerated by the Virtualization framework", provider.Lacking(noHelper, noImage)
 }
 
 // Start implements provider.Provider.
