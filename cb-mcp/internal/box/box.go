@@ -81,7 +81,7 @@ func (b *Box) stream(ctx context.Context, input io.Reader, output io.Writer, arg
 		return err
 	}
 	said, _ := complaint.Text()
-	return errors.New(safetext.Block(cmp.Or(run.Reason, strings.TrimSpace(said), "the box's "+args[0]+" ended with "+run.Outcome())))
+	return errors.New(cmp.Or(safetext.Block(run.Reason), strings.TrimSpace(said), "the box's "+args[0]+" ended with "+safetext.Line(run.Outcome())))
 }
 
 func (b *Box) output(ctx context.Context, input string, args ...string) (string, error) {

@@ -3,8 +3,9 @@ package clip
 
 import (
 	"fmt"
-	"strings"
 	"unicode/utf8"
+
+	"code-browser/lib/safetext"
 )
 
 // Start returns s if it has at most n characters, and otherwise its first n and a note.
@@ -50,13 +51,41 @@ func (e *Ends) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Text returns what was written, with U+FFFD for what is not UTF-8, and whether its middle had to go.
+// Text returns what was written, with stand-ins for what would not show, and whether its middle had to go. The limit
+// counts the stand-ins' characters.
 func (e *Ends) Text() (text string, cut bool) {
-	if e.total == int64(len(e.head)) && utf8.RuneCount(e.head) <= e.limit {
-		return strings.ToValidUTF8(string(e.head), "\uFFFD"), false
+	head, tail := string(e.head), string(e.tail)
+	if e.total == int64(len(head)) && fitting(head, e.limit) == head {
+		return safetext.Block(head), false
 	}
 	const note = "\n[… %d bytes cut …]\n"
+	head = fitting(head, e.limit/4)
 	forTail := e.limit - e.limit/4 - utf8.RuneCountInString(fmt.Sprintf(note, e.total))
-	head, tail := first(string(e.head), e.limit/4), Skip(string(e.tail), utf8.RuneCount(e.tail)-forTail)
-	return strings.ToValidUTF8(head+fmt.Sprintf(note, e.total-int64(len(head)+len(tail)))+tail, "\uFFFD"), true
+	for excess := utf8.RuneCountInString(safetext.Block(tail)) - forTail; excess > 0; {
+		size, shown := next(tail)
+		tail, excess = tail[size:], excess-shown
+	}
+	return safetext.Block(head) + fmt.Sprintf(note, e.total-int64(len(head)+len(tail))) + safetext.Block(tail), true
+}
+
+// fitting returns the longest start of s that shows as at most n characters.
+func fitting(s string, n int) string {
+	end := 0
+	for end < len(s) {
+		size, shown := next(s[end:])
+		if n -= shown; n < 0 {
+			break
+		}
+		end += size
+	}
+	return s[:end]
+}
+
+// next returns the bytes in the first glyph of s, and the characters that safetext.Block makes of it.
+func next(s string) (size, shown int) {
+	if s[0] == '\n' || s[0] == '\t' {
+		return 1, 1
+	}
+	glyph := safetext.Next(s)
+	return glyph.Size, utf8.RuneCountInString(glyph.Text)
 }

@@ -38,12 +38,14 @@ func TestEndsKeepsToItsLimitAndAccountsForEveryByte(t *testing.T) {
 	}
 }
 
-func TestEndsGivesUTF8(t *testing.T) {
-	for _, count := range []int{1, 1000} {
+func TestEndsHidesNothingAndCountsItsStandIns(t *testing.T) {
+	const shown = "a<FF><U+202E>^[\t\n"
+	for _, count := range []int{1, 6, 7, 1000} {
 		ends := NewEnds(100)
-		_, _ = ends.Write([]byte(strings.Repeat("a\xff", count)))
-		if got, _ := ends.Text(); !utf8.ValidString(got) || !strings.HasSuffix(got, "a\uFFFD") || utf8.RuneCountInString(got) > 100 {
-			t.Errorf("got %q", got)
+		_, _ = ends.Write([]byte(strings.Repeat("a\xff\u202e\x1b\t\n", count)))
+		got, cut := ends.Text()
+		if !strings.HasPrefix(got, shown) || !strings.HasSuffix(got, shown) || utf8.RuneCountInString(got) > 100 || cut != (count*len(shown) > 100) {
+			t.Errorf("%d: got %q, %v", count, got, cut)
 		}
 	}
 }

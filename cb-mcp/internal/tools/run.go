@@ -12,6 +12,7 @@ import (
 	"code-browser/cb-mcp/internal/sandbox"
 	"code-browser/lib/api"
 	"code-browser/lib/egress"
+	"code-browser/lib/safetext"
 	"code-browser/lib/settings"
 	"code-browser/lib/wire"
 )
@@ -119,7 +120,7 @@ func (c *call) runFacts(subject api.Subject, plan sandbox.Plan) []api.Fact {
 func capture(exec func(wire.Streams) (api.Run, error)) (runOut, error) {
 	stdout, stderr := clip.NewEnds(maxOutput), clip.NewEnds(maxOutput)
 	run, err := exec(wire.Streams{Stdout: stdout, Stderr: stderr})
-	out := runOut{Status: run.Status, Reason: run.Reason, Run: run.ID, Commit: run.Commit, Fresh: run.Fresh}
+	out := runOut{Status: run.Status, Reason: safetext.Block(run.Reason), Run: run.ID, Commit: run.Commit, Fresh: run.Fresh}
 	var cut bool
 	out.Stdout, cut = stdout.Text()
 	out.Stderr, out.Truncated = stderr.Text()
@@ -135,7 +136,7 @@ func capture(exec func(wire.Streams) (api.Run, error)) (runOut, error) {
 	case api.RunTimedOut:
 		out.Reason = "it was killed after 60 seconds; do less in one command, such as one package's tests"
 	case api.RunNotRun:
-		out.Run, err = "", cmp.Or(err, errors.New(run.Reason))
+		out.Run, err = "", cmp.Or(err, errors.New(out.Reason))
 	}
 	return out, err
 }
