@@ -18,8 +18,9 @@ import (
 
 // samples has a file for each language, with its definitions and then its members.
 var samples = []struct{ path, source, want string }{
-	{"a.go", "package p\n\n// S is.\ntype S[T any] struct{ a int }\n\nfunc (s *S[T]) Get() {\n\ttype local int\n\tvar x int\n}\n\nconst (\n\t// A is.\n\tA = iota\n\tB\n)\n\nvar c, d = 1, 2\n",
-		"struct S 3-4, method S.Get 6-9, type S.Get.local 7-7, constant A 12-13, constant B 14-14, variable c 17-17; S.a d"},
+	{"a.go", "package p\n\n// S is.\ntype S[T any] struct{ a int }\n\nfunc (s *S[T]) Get() {\n\ttype local int\n\tvar x int\n}\n\nconst (\n\t// A is.\n\tA = iota\n\tB, C = 1, 2\n)\n\n// Doc.\nvar c, d, e int\n\nfunc f() { type t int }\n",
+		"struct S 3-4, method S.Get 6-9, type S.Get.local 7-7, constant A 12-13, constant B 14-14, constant C 14-14, " +
+			"variable c 17-18, variable d 17-18, variable e 17-18, function f 20-20, type f.t 20-20; S.a"},
 	{"a.py", "X = 1\n\n@a\n@b\nclass A:\n    y: int\n    async def f(self):\n        self.z = 1\n        def g(): pass\n",
 		"variable X 1-1, class A 3-9, method A.f 7-9, function A.f.g 9-9; A.y A.z"},
 	{"a.rs", "//! Crate.\n/// Doc.\n#[derive(A)]\nenum E { V }\nimpl<T> a::B for &C<T> {\n    fn f() {}\n}\nmod m { const K: u8 = 1; }\nmacro_rules! r { () => {} }\n",
@@ -30,8 +31,8 @@ var samples = []struct{ path, source, want string }{
 		"module N 1-3, interface N.I 2-2, class A 4-8, method A.m 5-6, method A.n 7-7, enum E 9-9, type T 10-10, function f 11-11; N.I.a E.V"},
 	{"a.tsx", "export function App<T>(p: T) {\n  const click = () => {};\n  return <a/>;\n}\n", "function App 1-4, function App.click 2-2; "},
 	{"A.java", "/** Doc. */\n@A\nclass A {\n  int x;\n  A() {}\n  enum E { V; void f() {} }\n}\n", "class A 1-7, method A.A 5-5, enum A.E 6-6, method A.E.f 6-6; A.x A.E.V"},
-	{"a.c", "#define M(x) x\nstruct s { int a; };\ntypedef int (*fn)(void);\nint p(void);\nstatic char *\nf(void) { int l; }\nint v = 1;\n",
-		"macro M 1-1, struct s 2-2, type fn 3-3, function f 5-6, variable v 7-7; s.a p"},
+	{"a.c", "#define M(x) x\nstruct s { int a; };\ntypedef int (*fn)(void);\nint p(void);\nstatic char *\nf(void) { int l; }\nint v = 1, *w;\n",
+		"macro M 1-1, struct s 2-2, type fn 3-3, function f 5-6, variable v 7-7, variable w 7-7; s.a p"},
 	{"a.cpp", "namespace n {\ntemplate <class T>\nclass A { void f() {} void g(); };\nint &A<T>::g() {}\nA::~A() {}\n}\n",
 		"module n 1-6, class n.A 2-3, method n.A.f 3-3, method n.A.g 4-4, method n.A.~A 5-5; n.A.g"},
 	{"a.cs", "namespace N.M {\n  /// Doc.\n  [A]\n  class A {\n    int x;\n    int P { get; }\n    void F() {}\n  }\n}\n",

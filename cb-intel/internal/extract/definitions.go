@@ -21,6 +21,8 @@ type part struct {
 	// direct is set if it is simply one of its parent's members, so that the parent is the same without it.
 	direct   bool
 	children []*part
+	// twins are the further names that its declaration defines, as b is in "var a, b".
+	twins []api.Definition
 	trace
 }
 
@@ -34,12 +36,13 @@ func (e *Extractor) find(f *file) (top *part, parts []*part, members []api.Defin
 	top = &part{body: tree.Root, name: tree.None}
 	top.Depth = -1
 	open, indexes := []*part{top}, []int{outline.Top}
+	listed := 0 // the parts so far, and their twins
 	for _, p := range e.candidates(f) {
 		for !f.Holds(open[len(open)-1].node, p.node) {
 			open, indexes = open[:len(open)-1], indexes[:len(indexes)-1]
 		}
 		parent := open[len(open)-1]
-		shared := p.node == parent.node // a second name in one declaration
+		first, shared := parent, p.node == parent.node // a second name in one declaration
 		if shared {
 			parent = open[len(open)-2]
 		}
@@ -49,6 +52,11 @@ func (e *Extractor) find(f *file) (top *part, parts []*part, members []api.Defin
 		if !f.describe(p, parent) {
 			continue
 		}
+		if shared && p.Kind == first.Kind {
+			p.Line, p.EndLine = first.Line, first.EndLine
+			first.twins, listed = append(first.twins, p.Definition.Definition), listed+1
+			continue
+		}
 		if shared || p.Kind == api.KindField || p.Depth == outline.MaxDepth || f.sealed(p.node, parent) {
 			members = append(members, p.Definition.Definition)
 			continue
@@ -56,7 +64,8 @@ func (e *Extractor) find(f *file) (top *part, parts []*part, members []api.Defin
 		p.Parent = indexes[len(indexes)-1]
 		f.extend(p, parent)
 		parent.children = append(parent.children, p)
-		open, indexes, parts = append(open, p), append(indexes, len(parts)), append(parts, p)
+		open, indexes, parts = append(open, p), append(indexes, listed), append(parts, p)
+		listed++
 	}
 	return top, parts, members
 }

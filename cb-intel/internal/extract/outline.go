@@ -23,11 +23,14 @@ func (e *Extractor) Outline(t *tree.Tree) *outline.File {
 	e.code, top.code.end = w.code, len(w.code)
 
 	s := summer{file: f, code: w.code, hash: sha256.New()}
-	result := &outline.File{Language: e.language.Name, Members: members, Definitions: make([]outline.Definition, len(parts))}
+	result := &outline.File{Language: e.language.Name, Members: members, Definitions: make([]outline.Definition, 0, len(parts))}
 	s.fingerprint(top)
 	result.Top, result.TopLines = top.Fingerprint, s.topLines
-	for i, p := range parts {
-		result.Definitions[i] = p.Definition
+	for _, p := range parts {
+		result.Definitions = append(result.Definitions, p.Definition)
+		for _, twin := range p.twins {
+			result.Definitions = append(result.Definitions, outline.Definition{Definition: twin, Parent: p.Parent, Fingerprint: s.ofTwin(p)})
+		}
 	}
 	return result
 }
@@ -111,6 +114,18 @@ func (s *summer) fingerprint(p *part) {
 	if p.Code = p.Whole; len(p.children) > 0 {
 		p.Code = s.ownCode(p, name)
 	}
+}
+
+// ofTwin returns the fingerprint of a part's twin, which changes whenever the declaration does. To the twin, the part's
+// own name is code too.
+func (s *summer) ofTwin(p *part) outline.Fingerprint {
+	twin := p.Fingerprint
+	for _, digest := range []*outline.Digest{&twin.Code, &twin.Whole, &twin.Shape} {
+		s.add(digest[:])
+		s.add(bytesOf(p.ShortName))
+		*digest = s.sum()
+	}
+	return twin
 }
 
 func insertSpan(spans []span, extra span) []span {
