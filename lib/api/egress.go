@@ -66,6 +66,8 @@ type EgressRules struct {
 	Allow []string `json:"allow,omitempty"`
 	// Inherit adds the proxy's own rules.
 	Inherit bool `json:"inherit,omitempty"`
+	// Capped allows only what the proxy's own rules allow too.
+	Capped bool `json:"capped,omitempty"`
 }
 
 // BrokerSecret is what cb-egress asks on the socket of a credential's broker, for each request that git makes. An error

@@ -15,6 +15,7 @@ type ClientRules struct {
 	allow   []Rule
 	named   []Target // addresses, which only a private exception can allow
 	inherit bool
+	capped  bool
 }
 
 // ParseClientRules reads a list of rules and of private exceptions. With inherit, they add to the proxy's.
@@ -38,8 +39,33 @@ func ParseClientRules(mode Mode, allow []string, inherit bool) (ClientRules, err
 	return c, nil
 }
 
+// Capped returns rules that allow only what the proxy's allow too.
+func (c ClientRules) Capped() ClientRules {
+	c.capped = true
+	return c
+}
+
 // Under returns the client's policy at a proxy. It has no private exception that the proxy lacks.
 func (c ClientRules) Under(proxy Policy) Policy {
+	p := c.uncapped(proxy)
+	switch {
+	case !c.capped || !proxy.Mode.enforces():
+		return p
+	case c.inherit || !p.Mode.enforces():
+		return proxy
+	}
+	p.Allow = nil
+	for _, own := range c.allow {
+		for _, limit := range proxy.Allow {
+			if both, ok := own.overlap(limit); ok {
+				p.Allow = append(p.Allow, both)
+			}
+		}
+	}
+	return p
+}
+
+func (c ClientRules) uncapped(proxy Policy) Policy {
 	if c.inherit {
 		return Policy{Mode: cmp.Or(c.mode, proxy.Mode), Allow: slices.Concat(c.allow, proxy.Allow), Private: proxy.Private}
 	}

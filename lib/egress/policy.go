@@ -19,6 +19,8 @@ const (
 // Modes returns the names of the modes.
 func Modes() []string { return []string{string(Enforce), string(Monitor), string(AllowAll)} }
 
+func (m Mode) enforces() bool { return m != Monitor && m != AllowAll }
+
 // A Policy says what may be reached. The zero value allows nothing.
 type Policy struct {
 	Mode  Mode

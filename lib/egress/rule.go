@@ -1,6 +1,7 @@
 package egress
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -60,6 +61,20 @@ func (r Rule) Matches(t Target) bool {
 		return ok && strings.HasSuffix(front, ".")
 	}
 	return ok && front == ""
+}
+
+// overlap returns the rule for all that two allow, if there is any.
+func (r Rule) overlap(other Rule) (Rule, bool) {
+	port := cmp.Or(r.Port, other.Port)
+	// Of two that overlap, the narrower has the longer name.
+	if len(r.Host) < len(other.Host) {
+		r, other = other, r
+	}
+	sample := Target{r.Host, cmp.Or(port, HTTPS)}
+	if r.Below {
+		sample.Host = "any." + r.Host
+	}
+	return Rule{r.Host, r.Below, port}, r.Matches(sample) && other.Matches(sample) && (other.Below || !r.Below)
 }
 
 // ParsePrivate reads the HOST:PORT of an exception to the rule that only public addresses are dialled.

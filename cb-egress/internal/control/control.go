@@ -100,6 +100,9 @@ func ownOf(params api.EgressListenParams) (*proxy.Own, error) {
 		if err != nil {
 			return nil, err
 		}
+		if given.Capped {
+			parsed = parsed.Capped()
+		}
 		rules = &parsed
 	}
 	credentials := make([]egress.Credential, len(params.Credentials))
