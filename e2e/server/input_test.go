@@ -82,6 +82,7 @@ func TestBadInputGetsAProblemThatNamesIt(t *testing.T) {
 		{"PUT", "/v1/layers/new", whole[:len(whole)-4], 400, "not a whole tar"},
 		{"PUT", "/v1/layers/new", tarOf("../up", ""), 400, "no path that a sandbox can hold"},
 		{"PUT", "/v1/layers/new", tarOf("a", "", "a", ""), 400, "twice"},
+		{"PUT", "/v1/layers/new", tarOf("a", "", "a/b", ""), 400, "twice"},
 		{"GET", "/v1/layers/new", "", 404, "no layer"},
 	} {
 		got := u.ask(c.method, c.path, c.body)
@@ -113,7 +114,7 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 	}
 	refuses("tls-key", "--tls-cert", "cert.pem")
 	refuses("cannot use --tls-cert", "--tls-cert", "absent", "--tls-key", "absent")
-	refuses("above zero", "--max-machines", "0")
+	refuses("--max-machines must be from 1", "--max-machines", "0")
 	refuses("runs its sandboxes itself", "--provider", "remote")
 	server.Configure("sandbox.memory_mib = 'much'")
 	refuses("mend the settings")

@@ -18,7 +18,7 @@ import (
 
 func TestASandboxsLife(t *testing.T) {
 	u := start(t)
-	u.upload("tree", "dir/", "", "dir/a.txt", "uploaded\n")
+	u.upload("tree", "dir/deep/b.txt", "", "dir/", "", "dir/a.txt", "uploaded\n") // directories may come late, or never
 	created := u.ask("POST", "/v1/sandboxes", `{"name":"one","workspace":"tree","env":["A=b"],"limits":{"memoryMiB":256}}`)
 	s, err := u.Client.Get(t.Context(), "one")
 	u.must(err)

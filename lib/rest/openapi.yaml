@@ -475,7 +475,7 @@ components:
         detail: {type: string, description: The cause and the next step.}
     Host:
       type: object
-      required: [version, architecture, provider, isolation, note, limits, maxTtlSeconds, machines, maxMachines]
+      required: [version, architecture, provider, isolation, note, limits, maxTtlSeconds, machines, maxMachines, networkCapped]
       properties:
         version: {type: string}
         architecture: {type: string}
@@ -486,6 +486,7 @@ components:
         maxTtlSeconds: {type: integer}
         machines: {type: integer}
         maxMachines: {type: integer}
+        networkCapped: {type: boolean, description: Whether an allow-list or a build reaches only what the server's own settings allow too.}
     Isolation: {type: string, enum: [vm, namespace], description: A namespace shares the host's kernel.}
     Mode: {type: string, enum: [sandbox, box]}
     DesiredState: {type: string, enum: [running, stopped, destroyed]}

@@ -52,6 +52,8 @@ type Host struct {
 	// Machines counts those of all tokens.
 	Machines    int `json:"machines"`
 	MaxMachines int `json:"maxMachines"`
+	// NetworkCapped is set if an allow-list or a build reaches only what the server's own settings allow too.
+	NetworkCapped bool `json:"networkCapped"`
 }
 
 // A Mode says what a sandbox keeps, and for how long.

@@ -195,6 +195,17 @@ func (s *Store) Names(prefix string) (names []string) {
 	return names
 }
 
+// Bytes is what some templates take together, with each layer counted once.
+func (s *Store) Bytes(names ...string) int64 {
+	all := map[stored]bool{}
+	for _, name := range names {
+		for _, layer := range s.read(name).Layers {
+			all[layer] = true
+		}
+	}
+	return Template{stack: slices.Collect(maps.Keys(all))}.Bytes()
+}
+
 // An Entry describes a template.
 type Entry struct {
 	Name string

@@ -100,12 +100,23 @@ func (s *Store) Names(prefix string, format Format) (names []string) {
 
 // Add makes a layer from the tar that write writes. If the name has been taken meanwhile, it returns that layer.
 func (s *Store) Add(ctx context.Context, name string, format Format, write func(context.Context, io.Writer) error) (Layer, error) {
+	return s.AddTo(ctx, "", name, format, write)
+}
+
+// AddTo is Add for a store that several owners use. With a prefix, the layers whose names start with it have the whole
+// budget to themselves, and never go over it: one that does not fit beside those in use is refused.
+func (s *Store) AddTo(ctx context.Context, prefix, name string, format Format, write func(context.Context, io.Writer) error) (Layer, error) {
+	most := int64(MaxBytes)
+	if prefix != "" {
+		most = min(most, s.budget)
+	}
 	draft, err := os.MkdirTemp(s.spool, "layer-")
 	if err != nil {
 		return Layer{}, err
 	}
 	defer scrub.Remove(draft)
-	if err := fill(ctx, draft, format, write); err != nil {
+	size, err := fill(ctx, draft, format, most, write)
+	if err != nil {
 		return Layer{}, err
 	}
 
@@ -115,6 +126,12 @@ func (s *Store) Add(ctx context.Context, name string, format Format, write func(
 	if made, ok := s.use(key); ok {
 		return made, nil
 	}
+	if prefix != "" {
+		if used := s.inUse(prefix); used+size > s.budget {
+			return Layer{}, wire.Errorf(wire.Limit, "it does not fit in the %d MiB for layers, since sandboxes are using %d MiB; destroy some",
+				s.budget>>20, used>>20)
+		}
+	}
 	s.discard(key) // what a damaged one left
 	if err := errors.Join(os.Chmod(draft, 0o755), os.Rename(draft, filepath.Join(s.Dir, key))); err != nil {
 		return Layer{}, err
@@ -123,11 +140,11 @@ func (s *Store) Add(ctx context.Context, name string, format Format, write func(
 	if !ok {
 		return made, wire.Errorf(wire.Unavailable, "something else is emptying %s; try again", s.Dir)
 	}
-	s.trim()
+	s.trim(prefix, s.budget)
 	return made, nil
 }
 
-func fill(ctx context.Context, draft string, format Format, write func(context.Context, io.Writer) error) error {
+func fill(ctx context.Context, draft string, format Format, most int64, write func(context.Context, io.Writer) error) (int64, error) {
 	open := newDirectory
 	if format == Image {
 		open = newImage
@@ -136,12 +153,12 @@ func fill(ctx context.Context, draft string, format Format, write func(context.C
 	}
 	to, err := open(filepath.Join(draft, contentFile))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	// A real pipe has room, so that the two ends can work at once.
 	r, w, err := os.Pipe()
 	if err != nil {
-		return errors.Join(err, to.close())
+		return 0, errors.Join(err, to.close())
 	}
 	defer r.Close()
 	ctx, cancel := context.WithCancel(ctx)
@@ -150,7 +167,7 @@ func fill(ctx context.Context, draft string, format Format, write func(context.C
 	writing.Go(func() error { defer w.Close(); return write(ctx, w) })
 
 	const padding = 1 << 20 // all that may follow a tar's end
-	size, err := unpack(bufio.NewReaderSize(r, 256<<10), to)
+	size, err := unpack(bufio.NewReaderSize(r, 256<<10), to, most)
 	if err == nil || errors.Is(err, io.ErrUnexpectedEOF) {
 		_, _ = io.CopyN(io.Discard, r, padding)
 		r.Close()
@@ -158,22 +175,25 @@ func fill(ctx context.Context, draft string, format Format, write func(context.C
 		err = cmp.Or(writing.Wait(), err)
 	}
 	if err = cmp.Or(err, to.close()); err != nil {
-		return err
+		return 0, err
 	}
-	return os.WriteFile(filepath.Join(draft, sizeFile), []byte(strconv.FormatInt(size, 10)), 0o644)
+	return size, os.WriteFile(filepath.Join(draft, sizeFile), []byte(strconv.FormatInt(size, 10)), 0o644)
 }
 
-// trim evicts layers until the store is within its budget, or all that is left is in use.
-func (s *Store) trim() {
-	type kept struct {
-		key  string
-		size int64
-		used time.Time
-	}
-	var all []kept
-	var total int64
+// A kept layer is one that the store has.
+type kept struct {
+	key  string
+	size int64
+	used time.Time
+}
+
+// list returns the layers whose names have a prefix, least recently used first.
+func (s *Store) list(prefix string) (all []kept, total int64) {
 	entries, _ := os.ReadDir(s.Dir)
 	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), prefix) {
+			continue
+		}
 		k, file := kept{key: entry.Name()}, filepath.Join(s.Dir, entry.Name(), sizeFile)
 		if info, err := os.Stat(file); err == nil {
 			text, _ := os.ReadFile(file)
@@ -183,12 +203,35 @@ func (s *Store) trim() {
 		all, total = append(all, k), total+k.size
 	}
 	slices.SortFunc(all, func(a, b kept) int { return a.used.Compare(b.used) })
+	return all, total
+}
+
+func (s *Store) inUse(prefix string) (bytes int64) {
+	all, _ := s.list(prefix)
 	for _, k := range all {
-		if total > s.budget && s.users[k.key] == 0 {
+		if s.users[k.key] > 0 {
+			bytes += k.size
+		}
+	}
+	return bytes
+}
+
+// trim evicts layers with a prefix until those are within a budget, or all that is left of them is in use.
+func (s *Store) trim(prefix string, budget int64) {
+	all, total := s.list(prefix)
+	for _, k := range all {
+		if total > budget && s.users[k.key] == 0 {
 			s.discard(k.key)
 			total -= k.size
 		}
 	}
+}
+
+// Drop evicts every layer with a prefix that is not in use.
+func (s *Store) Drop(prefix string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.trim(prefix, -1)
 }
 
 // discard takes a folder out of the store at once, and deletes it in the background.

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	erofs "github.com/erofs/go-erofs"
+
+	"code-browser/lib/wire"
 )
 
 func must(t *testing.T, err error) {
@@ -151,7 +153,7 @@ func TestNamesAreBoundedTogether(t *testing.T) {
 	for range maxNames/maxPath + 1 {
 		members = append(members, bytes.NewReader(member.Bytes()))
 	}
-	if _, err := unpack(io.MultiReader(members...), discard{t}); err == nil || !strings.Contains(err.Error(), "256 MiB") {
+	if _, err := unpack(io.MultiReader(members...), discard{t}, MaxBytes); err == nil || !strings.Contains(err.Error(), "256 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -160,5 +162,36 @@ func FuzzUnpack(f *testing.F) {
 	var seed bytes.Buffer
 	_ = archive(dir("d/"), file("d/f"), link("l", "/"), file("d/../x"))(f.Context(), &seed)
 	f.Add(seed.Bytes())
-	f.Fuzz(func(t *testing.T, data []byte) { _, _ = unpack(bytes.NewReader(data), discard{t}) })
+	f.Fuzz(func(t *testing.T, data []byte) { _, _ = unpack(bytes.NewReader(data), discard{t}, MaxBytes) })
+}
+
+func TestEachPrefixHasTheBudgetToItself(t *testing.T) {
+	s := newStore(t, 9000) // two layers of one small file
+	add := func(name string, headers ...tar.Header) (Layer, error) {
+		return s.AddTo(t.Context(), name[:2], name, Directory, archive(append(headers, file("f"))...))
+	}
+	held := map[string]Layer{}
+	for _, name := range []string{"a-1", "b-1", "b-2"} {
+		made, err := add(name)
+		must(t, err)
+		held[name] = made
+	}
+	held["a-1"].Release()
+	if _, err := add("b-3"); wire.CodeOf(err) != wire.Limit {
+		t.Errorf("one more than fits beside those in use: %v", err)
+	}
+	if _, err := add("a-2", file("g"), file("h")); wire.CodeOf(err) != wire.Limit {
+		t.Errorf("one that is over the whole budget: %v", err)
+	}
+	held["b-1"].Release()
+	made, err := add("b-3")
+	must(t, err)
+	made.Release()
+	if got := s.Names("", Directory); !slices.Equal(got, []string{"a-1", "b-2", "b-3"}) {
+		t.Errorf("kept %v", got)
+	}
+	s.Drop("b-")
+	if got := s.Names("", Directory); !slices.Equal(got, []string{"a-1", "b-2"}) {
+		t.Errorf("dropping left %v", got)
+	}
 }

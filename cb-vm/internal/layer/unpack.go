@@ -41,7 +41,7 @@ type sink interface {
 
 // unpack returns roughly the bytes that the layer takes on a disk. The tar may come from a sandbox, so nothing in it
 // is believed: owners and all but the executable bit are dropped.
-func unpack(r io.Reader, to sink) (size int64, err error) {
+func unpack(r io.Reader, to sink, most int64) (size int64, err error) {
 	const block = 4096
 	archive, dirs := tar.NewReader(r), map[string]bool{".": true}
 	for count, names := 1, 0; ; count++ {
@@ -55,8 +55,8 @@ func unpack(r io.Reader, to sink) (size int64, err error) {
 		if err != nil {
 			return size, wire.Errorf(wire.Invalid, "%.200q %v", header.Name, err)
 		}
-		if size += min(e.size, MaxBytes) + block; size > MaxBytes || count > MaxEntries {
-			return size, wire.Errorf(wire.Limit, "it is over the limit of %d GiB or %d files", MaxBytes>>30, MaxEntries)
+		if size += min(e.size, MaxBytes) + block; size > most || count > MaxEntries {
+			return size, wire.Errorf(wire.Limit, "it is over the limit of %d MiB or %d files", most>>20, MaxEntries)
 		}
 		if names += len(e.name) + len(e.target); names > maxNames {
 			return size, wire.Errorf(wire.Limit, "its paths are over the limit of %d MiB together", maxNames>>20)

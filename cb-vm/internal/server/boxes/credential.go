@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"code-browser/cb-vm/internal/gate"
 	"code-browser/cb-vm/internal/server/fleet"
 	"code-browser/cb-vm/internal/server/forge"
 	"code-browser/cb-vm/internal/server/state"
@@ -26,7 +25,7 @@ const minToken, maxToken = 8, 8 << 10
 // newForgeClient lets the server's own calls reach public hosts and the operator's private exceptions, and no others.
 func newForgeClient(ctx context.Context, f *fleet.Fleet) *forge.Client {
 	const name = "server"
-	out := gate.New(f.Services, api.EgressListenParams{
+	out := f.NewGate(api.EgressListenParams{
 		Client: name, Socket: api.Path(f.Profile.Socket(name + "-out")), Rules: &api.EgressRules{Mode: egress.AllowAll}, OwnCredentials: true,
 	})
 	return forge.NewClient(func() (net.Conn, error) { return out.Dial(ctx) })

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"net/http"
 	"os"
@@ -36,6 +37,7 @@ type serveFlags struct {
 	listen, certFile, keyFile, provider string
 	capacity                            fleet.Capacity
 	maxTTL                              time.Duration
+	capNetwork                          bool
 	boxes                               boxFlags
 }
 
@@ -61,14 +63,40 @@ provider and the most that one may ask for, and the egress settings what one may
 	flags.IntVar(&f.capacity.PerToken, "max-token-machines", 0, "refuse more than `N` of them for one token (default: no limit of its own)")
 	flags.IntVar(&f.capacity.MemoryMiB, "max-memory-mib", 0, "refuse machines whose memory adds up to more than `N` (default: no limit)")
 	flags.DurationVar(&f.maxTTL, "max-ttl", 24*time.Hour, "refuse a TTL over this `DURATION`")
+	flags.IntVar(&f.capacity.Boxes, "max-token-boxes", 64, "refuse one token more than `N` boxes, running or not")
+	flags.IntVar(&f.capacity.LayerMiB, "max-token-layer-mib", layer.Budget>>20, "keep up to `N` MiB of each token's uploads")
+	flags.IntVar(&f.capacity.TemplateMiB, "max-token-template-mib", 100<<10, "refuse a build once the token's other templates take `N` MiB")
+	flags.BoolVar(&f.capNetwork, "cap-network", false, "let no allow-list, build or box reach a host that the egress settings do not allow")
 	f.boxes.declare(cmd)
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
 
+func (f *serveFlags) checkLimits() error {
+	for _, l := range []struct {
+		flag         string
+		value, least int
+	}{
+		{"machines", f.capacity.Machines, 1},
+		{"token-machines", f.capacity.PerToken, 0},
+		{"memory-mib", f.capacity.MemoryMiB, 0},
+		{"token-boxes", f.capacity.Boxes, 0},
+		{"token-layer-mib", f.capacity.LayerMiB, 1},
+		{"token-template-mib", f.capacity.TemplateMiB, 0},
+	} {
+		if l.value < l.least || l.value > math.MaxInt32 {
+			return cli.Usagef("--max-%s must be from %d to %d", l.flag, l.least, math.MaxInt32)
+		}
+	}
+	if f.maxTTL < time.Second {
+		return cli.Usagef("--max-ttl must be at least 1s")
+	}
+	return nil
+}
+
 func (f *serveFlags) serve(cmd *cobra.Command, store *state.Store) error {
-	if f.capacity.Machines < 1 || f.capacity.PerToken < 0 || f.capacity.MemoryMiB < 0 || f.maxTTL < time.Second {
-		return cli.Usagef("the limits must be above zero, and --max-ttl at least 1s")
+	if err := f.checkLimits(); err != nil {
+		return err
 	}
 	p, err := cli.Profile(cmd)
 	if err != nil {
@@ -158,12 +186,15 @@ func (f *serveFlags) prepare(ctx context.Context, p profile.Profile) (o fleet.Op
 	// Layers get exact modes, and their directory keeps other users out.
 	syscall.Umask(0o022)
 	cache := filepath.Join(p.Cache, "server")
-	o = fleet.Options{Data: dataDir(p), Spool: filepath.Join(cache, "spool"), Profile: p, Config: now.Sandbox, Capacity: f.capacity, MaxTTL: f.maxTTL}
+	o = fleet.Options{
+		Data: dataDir(p), Spool: filepath.Join(cache, "spool"), Profile: p, Config: now.Sandbox,
+		Capacity: f.capacity, MaxTTL: f.maxTTL, CapNetwork: f.capNetwork,
+	}
 	scrub.Remove(o.Spool)
 	if err := errors.Join(p.Create(), os.MkdirAll(o.Spool, 0o700)); err != nil {
 		return o, err
 	}
-	if o.Layers, err = layer.Open(filepath.Join(cache, "layers"), o.Spool, layer.Budget); err != nil {
+	if o.Layers, err = layer.Open(filepath.Join(cache, "layers"), o.Spool, int64(f.capacity.LayerMiB)<<20); err != nil {
 		return o, err
 	}
 	o.Provider, o.Note, err = manager.Local(ctx, cache, f.provider, o.Config)

@@ -30,7 +30,7 @@ func tokenCommand() *cobra.Command {
 		Use: "rotate NAME", Short: "Replace a token's secret, or bring back one that was revoked",
 		Args: cli.Args("NAME"), RunE: printSecret((*state.Store).RotateToken),
 	}, &cobra.Command{
-		Use: "revoke NAME", Short: "End a token's connections, destroy its sandboxes and stop its boxes",
+		Use: "revoke NAME", Short: "End a token's connections and builds, destroy its sandboxes and stop its boxes",
 		Args: cli.Args("NAME"),
 		RunE: withStore(func(_ *cobra.Command, args []string, store *state.Store) error { return store.RevokeToken(args[0]) }),
 	})

@@ -47,6 +47,15 @@ func (f *Fleet) Plan(id string, limits rest.Limits, allow []string) Launch {
 	return l
 }
 
+// NewGate is the one way in which the server reaches a host that a token has chosen.
+func (f *Fleet) NewGate(params api.EgressListenParams) *gate.Gate {
+	if params.Rules != nil {
+		params.Rules = new(*params.Rules)
+		params.Rules.Capped = f.CapNetwork
+	}
+	return gate.New(f.Services, params)
+}
+
 func (f *Fleet) launchOf(r state.Record) Launch {
 	l := f.Plan(r.ID, r.Limits, r.Allow)
 	l.Config.Env, l.Roots, l.Linked = slices.Concat(l.Config.Env, r.Env), []byte(r.Roots), r.Linked
@@ -82,7 +91,7 @@ func (f *Fleet) Boot(ctx context.Context, l Launch) (m *Machine, err error) {
 		if err != nil {
 			return nil, err
 		}
-		l.Roots, m.Gate = slices.Concat(l.Roots, root), gate.New(f.Services, l.Egress)
+		l.Roots, m.Gate = slices.Concat(l.Roots, root), f.NewGate(l.Egress)
 	}
 	var base disk.Template
 	if l.Base != nil {

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"context"
 	"sync"
 
 	"code-browser/cb-vm/internal/server/state"
@@ -8,17 +9,22 @@ import (
 	"code-browser/lib/wire"
 )
 
-// Capacity bounds the machines that are starting, running or stopping.
+// Capacity is the operator's limits.
 type Capacity struct {
+	// Machines bounds those that are starting, running or stopping.
 	Machines int
 	// PerToken bounds those of one token, and MemoryMiB the sum of their limits. Either may be 0 for no bound.
 	PerToken, MemoryMiB int
+	// Boxes, LayerMiB and TemplateMiB bound what one token keeps on the host's disk.
+	Boxes, LayerMiB, TemplateMiB int
 }
 
 // A slot is one machine's share of the host.
 type slot struct {
 	owner     state.Owner
 	memoryMiB int
+	// evict is set if the machine is no sandbox.
+	evict context.CancelCauseFunc
 }
 
 // reserve needs the lock.
@@ -40,21 +46,24 @@ func (f *Fleet) reserve(owner state.Owner, limits rest.Limits) (*slot, error) {
 		return nil, rest.Full.Errorf("the host is full, with %d MiB of memory to spare; ask for less, or try again later",
 			max(0, f.MemoryMiB-memory+limits.MemoryMiB))
 	}
-	s := &slot{owner, limits.MemoryMiB}
+	s := &slot{owner: owner, memoryMiB: limits.MemoryMiB}
 	f.slots[s] = struct{}{}
 	return s, nil
 }
 
-// Reserve takes room for a machine that is no sandbox. Wait waits for its release.
-func (f *Fleet) Reserve(owner state.Owner, limits rest.Limits) (release func(), err error) {
+// Reserve takes room for a machine that is no sandbox. Wait waits for its release. The context ends when the server is
+// stopping, or the owner's token has been revoked.
+func (f *Fleet) Reserve(owner state.Owner, limits rest.Limits) (ctx context.Context, release func(), err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	s, err := f.reserve(owner, limits)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	ctx, s.evict = context.WithCancelCause(f.ctx)
 	f.running.Add(1)
-	return sync.OnceFunc(func() {
+	return ctx, sync.OnceFunc(func() {
+		s.evict(nil)
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		delete(f.slots, s)

@@ -36,6 +36,8 @@ type Options struct {
 	Config settings.Sandbox
 	Capacity
 	MaxTTL time.Duration
+	// CapNetwork keeps all that a token can start within the server's egress settings.
+	CapNetwork bool
 	// Booted is told of each attempt to boot.
 	Booted func(took time.Duration, err error)
 }
@@ -58,6 +60,8 @@ type Mode interface {
 
 // Templates are what sandboxes start from. No method is called with the fleet locked.
 type Templates interface {
+	// Start begins the builds that nobody has asked for.
+	Start()
 	// Complete fills in a request from the template that it names.
 	Complete(owner state.Owner, request *rest.CreateSandbox) error
 	// Disk returns that of a template, or with no name that of a plain machine.
@@ -77,6 +81,9 @@ type Fleet struct {
 	mu      sync.Mutex
 	entries map[string]*entry // all but the destroyed
 	slots   map[*slot]struct{}
+
+	// cleared holds the revoked tokens whose layers have been dropped. Only the patrol uses it.
+	cleared map[state.Owner]bool
 }
 
 // An entry is a sandbox. The fleet's lock guards it.
@@ -105,10 +112,7 @@ func New(ctx context.Context, options Options) *Fleet {
 // AddMode comes before Open.
 func (f *Fleet) AddMode(name rest.Mode, mode Mode) { f.modes[name] = mode }
 
-// Context ends when the server is stopping.
-func (f *Fleet) Context() context.Context { return f.ctx }
-
-// Go does some work that ends with that context. Wait waits for it.
+// Go does some work whose context ends when the server is stopping. Wait waits for it.
 func (f *Fleet) Go(work func(context.Context)) { f.running.Go(func() { work(f.ctx) }) }
 
 // Wait returns when the fleet's context has ended and its machines are gone.
@@ -122,6 +126,7 @@ func (f *Fleet) Host() rest.Host {
 	return rest.Host{
 		Version: build.Version, Architecture: runtime.GOARCH, Provider: traits.Name, Isolation: traits.Isolation, Note: f.Note,
 		Limits: rest.LimitsOf(f.Config), MaxTTLSeconds: int(f.MaxTTL.Seconds()), Machines: len(f.slots), MaxMachines: f.Machines,
+		NetworkCapped: f.CapNetwork,
 	}
 }
 

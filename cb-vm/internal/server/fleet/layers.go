@@ -19,12 +19,14 @@ const emptyLayer = "empty"
 
 var layerName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
 
+func layerPrefix(owner state.Owner) string { return string(owner) + "-" }
+
 // layerKey keeps each owner's names apart, even on a file system that ignores case.
 func layerKey(owner state.Owner, name string) (string, error) {
 	if !layerName.MatchString(name) {
 		return "", wire.Errorf(wire.Invalid, "%.70q is no name for a layer; use up to 128 letters, digits and ._-", name)
 	}
-	return fmt.Sprintf("%s-%.16x", owner, sha256.Sum256([]byte(name))), nil
+	return fmt.Sprintf("%s%.16x", layerPrefix(owner), sha256.Sum256([]byte(name))), nil
 }
 
 // Layer returns one that the owner has uploaded.
@@ -40,7 +42,7 @@ func (f *Fleet) Layer(owner state.Owner, name string) (layer.Layer, error) {
 	return found, nil
 }
 
-// AddLayer stores the tar that write writes.
+// AddLayer stores the tar that write writes. Only the same owner's layers are evicted for it.
 func (f *Fleet) AddLayer(ctx context.Context, owner state.Owner, name string, write func(context.Context, io.Writer) error) error {
 	key, err := layerKey(owner, name)
 	if err != nil {
@@ -50,7 +52,7 @@ func (f *Fleet) AddLayer(ctx context.Context, owner state.Owner, name string, wr
 		found.Release()
 		return wire.Errorf(wire.Conflict, "there is a layer called %s, and a layer never changes; choose another name", name)
 	}
-	made, err := f.Layers.Add(ctx, key, f.Provider.Traits().Format, write)
+	made, err := f.Layers.AddTo(ctx, layerPrefix(owner), key, f.Provider.Traits().Format, write)
 	if err == nil {
 		made.Release()
 	}
@@ -103,5 +105,5 @@ func (f *Fleet) content(ctx context.Context, owner state.Owner, mount rest.Mount
 	if found, ok := f.Layers.Use(emptyLayer, format); ok {
 		return found, nil
 	}
-	return f.Layers.Add(ctx, emptyLayer, format, func(context.Context, io.Writer) error { return nil })
+	return f.Layers.AddTo(ctx, emptyLayer, emptyLayer, format, func(context.Context, io.Writer) error { return nil })
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"time"
 
 	"code-browser/cb-vm/internal/server/state"
@@ -24,6 +25,8 @@ const (
 
 // ErrClosing is the cause with which to end a fleet's context.
 var ErrClosing = wire.Errorf(wire.Unavailable, "the server is stopping")
+
+var errRevoked = errors.New("its token was revoked")
 
 // Open takes up the sandboxes that an earlier server left. Their machines died with it, however it ended.
 func (f *Fleet) Open() error {
@@ -54,6 +57,7 @@ func (f *Fleet) Open() error {
 		f.reconcile(e)
 	}
 	f.running.Go(f.patrol)
+	f.running.Go(f.Templates.Start) // now that the boxes have their room
 	return nil
 }
 
@@ -218,20 +222,22 @@ func (f *Fleet) patrol() {
 }
 
 func (f *Fleet) sweep(now time.Time) error {
-	tokens, err := f.Store.Tokens()
-	revoked := map[state.Owner]bool{}
-	for _, t := range tokens {
-		revoked[t.Owner] = t.Revoked
-	}
+	revoked, err := f.Store.Revoked()
+	defer f.dropLayers(revoked)
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	for s := range f.slots {
+		if revoked[s.owner] && s.evict != nil {
+			s.evict(errRevoked)
+		}
+	}
 	for _, e := range f.entries {
 		if e.users > 0 {
 			e.Used = now
 		}
 		desired, reason := e.mode.Due(e.Record, now)
 		if revoked[e.Owner] && desired == "" {
-			if desired, reason = rest.Destroyed, "its token was revoked"; e.mode.Lasting() {
+			if desired, reason = rest.Destroyed, errRevoked.Error(); e.mode.Lasting() {
 				desired = rest.Stopped
 			}
 		}
@@ -242,4 +248,20 @@ func (f *Fleet) sweep(now time.Time) error {
 		}
 	}
 	return errors.Join(err, f.Store.Forget(now.Add(-remembered)))
+}
+
+// dropLayers deletes those of each revoked token once its machines are gone, since no upload will ever evict them.
+func (f *Fleet) dropLayers(revoked map[state.Owner]bool) {
+	idle := maps.Clone(revoked)
+	f.mu.Lock()
+	for s := range f.slots {
+		delete(idle, s.owner)
+	}
+	f.mu.Unlock()
+	for owner := range idle {
+		if !f.cleared[owner] {
+			f.Layers.Drop(layerPrefix(owner))
+		}
+	}
+	f.cleared = idle
 }

@@ -91,10 +91,13 @@ func (f *Fleet) Create(ctx context.Context, owner state.Owner, request rest.Crea
 func (f *Fleet) add(r state.Record, mode Mode) (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	kept := 0
+	kept, lasting := 0, 0
 	for _, e := range f.entries {
-		if e.Owner == r.Owner {
-			kept++
+		if e.Owner != r.Owner {
+			continue
+		}
+		if kept++; e.mode.Lasting() {
+			lasting++
 		}
 	}
 	switch {
@@ -102,6 +105,8 @@ func (f *Fleet) add(r state.Record, mode Mode) (err error) {
 		return wire.Errorf(wire.Conflict, "the name %s is taken; choose another, or destroy what has it", r.Name)
 	case kept >= maxKept:
 		return wire.Errorf(wire.Limit, "this token has %d sandboxes, which is the limit; destroy some", kept)
+	case mode.Lasting() && lasting >= f.Boxes:
+		return wire.Errorf(wire.Limit, "this token may have %d boxes, and has %d; remove one", f.Boxes, lasting)
 	}
 	e := &entry{mode: mode, changed: make(chan struct{})}
 	if e.slot, err = f.reserve(r.Owner, r.Limits); err != nil {

@@ -86,6 +86,18 @@ func (s *Store) Tokens() ([]Token, error) {
 	})
 }
 
+// Revoked returns the set of owners whose tokens are.
+func (s *Store) Revoked() (map[Owner]bool, error) {
+	tokens, err := s.Tokens()
+	revoked := map[Owner]bool{}
+	for _, t := range tokens {
+		if t.Revoked {
+			revoked[t.Owner] = true
+		}
+	}
+	return revoked, err
+}
+
 // Authenticate returns the token that has a secret, or false.
 func (s *Store) Authenticate(secret string) (t Token, ok bool, err error) {
 	err = s.db.QueryRow("SELECT owner, name FROM tokens WHERE hash = ?", hash(secret)).Scan(&t.Owner, &t.Name)

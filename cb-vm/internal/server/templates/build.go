@@ -39,9 +39,26 @@ func (e *entry) abandon() {
 	}
 }
 
+// checkRoom refuses to build one template while the owner's others take all that it may keep. It needs the lock.
+func (c *Catalogue) checkRoom(e *entry) error {
+	var disks []string
+	for _, other := range c.entries {
+		if other.Owner == e.Owner && other != e {
+			disks = append(disks, other.Disk)
+		}
+	}
+	if taken := c.store.Bytes(disks...) >> 20; taken >= int64(c.fleet.TemplateMiB) {
+		return wire.Errorf(wire.Limit, "this token's other templates take %d MiB, and the limit is %d; remove some", taken, c.fleet.TemplateMiB)
+	}
+	return nil
+}
+
 // start commits t as building. If it succeeds, the build releases its base. It needs the lock.
 func (c *Catalogue) start(e *entry, t state.Template, b *build) error {
-	release, err := c.fleet.Reserve(t.Owner, b.limits)
+	if err := c.checkRoom(e); err != nil {
+		return err
+	}
+	room, release, err := c.fleet.Reserve(t.Owner, b.limits)
 	if err != nil {
 		return err
 	}
@@ -51,7 +68,7 @@ func (c *Catalogue) start(e *entry, t state.Template, b *build) error {
 		return err
 	}
 	e.abandon()
-	ctx, cancel := context.WithTimeoutCause(c.fleet.Context(), buildTime, fmt.Errorf("the build took over %s, which is the limit", buildTime))
+	ctx, cancel := context.WithTimeoutCause(room, buildTime, fmt.Errorf("the build took over %s, which is the limit", buildTime))
 	e.build, b.log, b.cancel, b.ended = b, newJournal(), cancel, make(chan struct{})
 	c.fleet.Go(func(context.Context) {
 		defer cancel()

@@ -105,14 +105,20 @@ func (c *Catalogue) define(e *entry, recipe rest.Recipe, cached bool) error {
 }
 
 // renew builds again each template whose disk is gone or was made for another guest image, and those that are built on it.
+// It runs no command of a revoked token's.
 func (c *Catalogue) renew(ctx context.Context) {
+	revoked, err := c.fleet.Store.Revoked()
+	if err != nil {
+		slog.Error("cannot tell which templates to build again", "error", err)
+		return
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var under func(base id)
 	under = func(base id) {
 		var children []*entry
 		for _, e := range c.entries {
-			if e.Base == base.name && (base.owner == "" || e.Owner == base.owner) {
+			if e.Base == base.name && !revoked[e.Owner] && (base.owner == "" || e.Owner == base.owner) {
 				children = append(children, e)
 			}
 		}

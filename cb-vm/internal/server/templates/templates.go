@@ -69,9 +69,13 @@ func Open(f *fleet.Fleet) (*Catalogue, error) {
 	}
 	c.sweep()
 	f.Templates = c
-	f.Go(c.renew)
-	f.Go(c.prepull)
 	return c, nil
+}
+
+// Start implements fleet.Templates.
+func (c *Catalogue) Start() {
+	c.fleet.Go(c.renew)
+	c.fleet.Go(c.prepull)
 }
 
 // find needs the lock, like all down to sweep.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"net/http"
 	"strings"
 	"sync"
@@ -49,7 +50,8 @@ func (s *Server) putLayer(w http.ResponseWriter, c Call) error {
 	return Reply(w, http.StatusCreated, rest.Layer{Name: c.PathValue("layer")})
 }
 
-// tidy copies a tar, which may be gzipped, without what tar and git archive add that a layer has no place for.
+// tidy copies a tar, which may be gzipped, without what tar and git archive add that a layer has no place for, and with
+// the directories that a tar of a list of files leaves out.
 func tidy(ctx context.Context, to io.Writer, from io.Reader) error {
 	buffered := bufio.NewReaderSize(from, 64<<10)
 	from = buffered
@@ -63,6 +65,7 @@ func tidy(ctx context.Context, to io.Writer, from io.Reader) error {
 	}
 	pending := bufio.NewWriterSize(to, 64<<10)
 	in, out, buffer := tar.NewReader(from), tar.NewWriter(pending), make([]byte, 64<<10)
+	dirs := directories{}
 	for ctx.Err() == nil {
 		header, err := in.Next()
 		if errors.Is(err, io.EOF) {
@@ -78,7 +81,7 @@ func tidy(ctx context.Context, to io.Writer, from io.Reader) error {
 		if header.Typeflag == tar.TypeXGlobalHeader || header.Typeflag == tar.TypeDir && (name == "" || name == ".") {
 			continue
 		}
-		err = out.WriteHeader(&tar.Header{
+		err = dirs.write(out, &tar.Header{
 			Typeflag: header.Typeflag, Name: name, Linkname: header.Linkname, Size: header.Size, Mode: header.Mode & 0o777, ModTime: header.ModTime,
 		})
 		if err == nil {
@@ -89,6 +92,35 @@ func tidy(ctx context.Context, to io.Writer, from io.Reader) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// directories holds those that have been written, and whether each is yet to come in the upload itself.
+type directories map[string]bool
+
+// write puts a header after those of its parents. What is wrong with its name is left for the store to say.
+func (d directories) write(out *tar.Writer, header *tar.Header) error {
+	name := strings.TrimSuffix(header.Name, "/")
+	if !fs.ValidPath(strings.ToValidUTF8(name, "_")) {
+		return out.WriteHeader(header)
+	}
+	for i := range len(name) {
+		if name[i] != '/' {
+			continue
+		}
+		if _, written := d[name[:i]]; !written {
+			d[name[:i]] = true
+			if err := out.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: name[:i], ModTime: header.ModTime}); err != nil {
+				return err
+			}
+		}
+	}
+	if header.Typeflag == tar.TypeDir {
+		implied := d[name]
+		if d[name] = false; implied {
+			return nil
+		}
+	}
+	return out.WriteHeader(header)
 }
 
 func notTar(err error) error {

@@ -91,6 +91,10 @@ func (s *Server) adapt(route string, h Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		s.active.Add(1)
 		defer s.active.Done()
+		if r.ContentLength != 0 {
+			// Before it answers, net/http waits for a body that the handler has not read, even one that came with no token.
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTime)) // fails only if the client has gone
+		}
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		reply := &recorder{ResponseWriter: w, status: http.StatusOK, began: time.Now()}
