@@ -95,14 +95,6 @@ func (s Screen) CellOf(text string) Cell {
 	return Cell{}
 }
 
-// RowOf returns the first row that holds a text, or "".
-func (s Screen) RowOf(text string) string {
-	if _, y, found := s.Find(text); found {
-		return s.Row(y)
-	}
-	return ""
-}
-
 // framed draws the screen for a failure's message.
 func (s Screen) framed() string {
 	var text strings.Builder
