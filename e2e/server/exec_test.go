@@ -47,7 +47,8 @@ func TestExec(t *testing.T) {
 	u.refused("no command", err, rest.Invalid, "empty")
 
 	for body, want := range map[string]string{
-		`{"argv":["tr","a-z","A-Z"],"stdin":"<in>"}`:                 `"stdout":"<IN>","stderr":"","truncated":false`,
+		`{"argv":["tr","a-z","A-Z"],"stdin":"<in>"}`:                            `"stdout":"<IN>","stderr":"","truncated":false`,
+		`{"argv":["wc","-c"],"stdin":"ab","terminal":{"rows":24,"columns":80}}`: `"stdout":"ab2\r\n"`,
 		`{"argv":["absent"]}`:                                        `"status":"not-run","exitCode":-1,"reason":"absent is not on`,
 		`{"argv":["tail","-f","/dev/null"],"timeoutMs":100}`:         `"status":"timed-out"`,
 		`{"argv":["sh","-c","yes | head -c 1048577 >&2; echo end"]}`: `"truncated":true`,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 	"code-browser/lib/agent"
 	"code-browser/lib/wire"
 )
+
+// endOfFile is ctrl-d.
+const endOfFile = "\x04"
 
 // plumbing joins a command's three files to a call's streams.
 type plumbing struct {
@@ -94,13 +98,34 @@ func (p *plumbing) terminal(ctx context.Context, size wire.Size, streams wire.St
 		}
 	}()
 	go func() {
-		const endOfFile = "\x04"
-		if _, err := io.Copy(master, streams.Stdin); err == nil {
-			_, _ = master.WriteString(endOfFile)
+		keys := &keyboard{to: master}
+		if _, err := io.Copy(keys, streams.Stdin); err == nil {
+			keys.end()
 		}
 	}()
 	p.drain(streams.Stdout, master)
 	return nil
+}
+
+// A keyboard knows whether a terminal holds part of a line, which the first ctrl-d only hands over.
+type keyboard struct {
+	to      io.Writer
+	midLine bool
+}
+
+func (k *keyboard) Write(p []byte) (int, error) {
+	if len(p) > 0 {
+		k.midLine = !strings.ContainsRune("\n\r"+endOfFile, rune(p[len(p)-1]))
+	}
+	return k.to.Write(p)
+}
+
+func (k *keyboard) end() {
+	keys := endOfFile
+	if k.midLine {
+		keys += endOfFile
+	}
+	_, _ = io.WriteString(k.to, keys) // fails once the terminal is closed
 }
 
 func (p *plumbing) drain(to io.Writer, from *os.File) {
