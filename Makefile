@@ -83,7 +83,7 @@ test:
 	go test -race $(TESTFLAGS) $(filter-out ./e2e/...,$(PACKAGES))
 	$(MAKE) build BIN="$$CB_E2E_BIN"
 	go test -count=1 $(TESTFLAGS) ./e2e/...
-	test "$$(uname -s)" != Linux || go test -count=1 -tags remote $(TESTFLAGS) ./e2e/sandbox
+	test "$$(uname -s)" != Linux || go test -count=1 -tags remote -parallel 4 $(TESTFLAGS) ./e2e/sandbox
 
 # The tests tagged newgit need repository formats that only a recent git has. Those tagged clients drive the proxy
 # with curl, npm and pip, and ask real package managers for their registries. Others of them fetch pictures and run Mermaid.

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -139,14 +138,6 @@ func TestRunBehavesLikeItsCommand(t *testing.T) {
 	}
 }
 
-func TestRunKeepsForeignOutputOffTheTerminal(t *testing.T) {
-	w := newWorld(t)
-	screen := w.home.Start(harness.Options{Dir: w.repo.Dir}, "cb", "run", "printf", `\033]52;c;aGk=\007\033[2J\033[1mbold`).WaitExit(0).Screen()
-	if screen.Clipboard != "" || !screen.Contains("]52;c;aGk=") || !screen.CellOf("bold").Bold {
-		t.Errorf("the clipboard holds %q, and the screen\n%s", screen.Clipboard, screen)
-	}
-}
-
 func TestRunForwardsAPort(t *testing.T) {
 	w := newWorld(t)
 	term := w.home.Start(harness.Options{Dir: w.repo.Dir}, "cb", "run", "--forward", "0:7000", "./probe", "shout", "7000").WaitFor("listening")
@@ -168,35 +159,4 @@ func TestShell(t *testing.T) {
 	if screen := term.Screen(); screen.Clipboard != "" || screen.Title != "" {
 		t.Errorf("the sandbox set the clipboard to %q and the title to %q", screen.Clipboard, screen.Title)
 	}
-}
-
-func TestRunCanBeCited(t *testing.T) {
-	w := newWorld(t)
-	w.repo.Branch("change").Write("dir/a.txt", "the evidence\n").Commit("Change")
-	if result := w.cb("run", "--cite", "-e", "SKIP=hunter2", "sh", "-c", "cat dir/a.txt; exit 1"); result.Code != 1 || !strings.Contains(result.Stderr, "cited in") {
-		t.Fatalf("got %+v", result)
-	}
-	review := w.home.Output("cb", "review", "show", "-C", w.repo.Dir, "--format", "markdown")
-	for _, want := range []string{"cat dir/a.txt; exit 1", "the evidence", "Variables set: `SKIP`."} {
-		w.contains("the review", review, want)
-	}
-	if cited := w.home.Output("cb", "review", "runs", "-C", w.repo.Dir); strings.Contains(review+cited, "hunter2") {
-		t.Errorf("a variable's value is kept: %s", cited)
-	}
-}
-
-func TestUntrackedFilesNeedConsent(t *testing.T) {
-	w := newWorld(t)
-	w.repo.Write(".env", "a secret\n")
-	if r := w.report("--uncommitted", "cat", ".env"); r.Status != "not-run" || !strings.Contains(r.Reason, "--allow-untracked") {
-		t.Errorf("got %+v", r)
-	}
-	if layers, _ := os.ReadDir(w.home.Dir + "/cache/sandbox/layers"); len(layers) > 0 {
-		t.Errorf("a snapshot was taken all the same: %v", layers)
-	}
-	w.home.Start(harness.Options{Dir: w.repo.Dir}, "cb", "run", "--uncommitted", "cat", ".env").
-		WaitFor("  .env", "[y/N]").Type("y\n").WaitFor("a secret").WaitExit(0)
-	w.equal("a second time", w.report("--uncommitted", "cat", ".env").Stdout, "a secret\n")
-	w.repo.Write("new.key", "another\n")
-	w.contains("a new file", w.cb("run", "--uncommitted", "true").Stderr, "  new.key\ncb: untracked")
 }

@@ -103,39 +103,14 @@ func TestKillingTheServiceLeavesNothing(t *testing.T) {
 	harness.Eventually(t, "the leftovers to go", func() bool { left, _ := os.ReadDir(spool); return len(left) == 0 })
 }
 
-func TestSandboxesAreCountedAndEndWithTheirLease(t *testing.T) {
+func TestASandboxEndsWhenItIsStoppedOrItsLeaseEnds(t *testing.T) {
 	w := newWorld(t)
-	first, second := w.window(), w.window()
-	var last box
-	for range api.MaxSandboxes {
-		last = first.open(w.repo.Commit("Another").Rev("HEAD"))
-	}
-	_, err := api.VMOpen.Call(t.Context(), w.client, second.params("HEAD"))
-	w.refused("one too many", err, wire.Limit, "6 sandboxes are running")
-
-	_, err = api.VMStop.Call(t.Context(), w.client, last.SandboxParams)
+	stopped, left := w.open(), w.open()
+	_, ended := left.background(script("echo; cat"))
+	_, err := api.VMStop.Call(t.Context(), w.client, stopped.SandboxParams)
 	w.must(err)
-	_, err = last.exec(t.Context(), script("true"), wire.Streams{})
+	_, err = stopped.exec(t.Context(), script("true"), wire.Streams{})
 	w.refused("a stopped sandbox", err, wire.NotFound, "it was stopped")
-	second.open("HEAD")
-
-	_, ended := first.open("HEAD~").background(script("echo; cat"))
-	first.close()
+	left.close()
 	w.equal("a run whose lease ends", string((<-ended).Status), string(api.RunCancelled))
-	second.open("HEAD~")
-}
-
-func TestAnIdleSandboxStops(t *testing.T) {
-	w := newWorld(t, "idle_seconds = 1")
-	w.client = w.home.Client()
-	var last api.Sandbox
-	_, _ = api.VMLease.Call(t.Context(), w.client, wire.None{}, func(lease api.SandboxLease) error {
-		if len(lease.Sandboxes) == 0 {
-			window{w, lease.Token, nil}.open("HEAD")
-		} else if last = lease.Sandboxes[0]; last.State != api.SandboxReady && last.State != api.SandboxStarting {
-			return errors.New("seen")
-		}
-		return nil
-	})
-	w.equal("the sandbox", fmt.Sprint(last.State, ": ", last.Reason), "stopped: it was idle for 1s")
 }

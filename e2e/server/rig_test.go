@@ -7,10 +7,12 @@ import (
 	"archive/tar"
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -23,6 +25,8 @@ import (
 
 func TestMain(m *testing.M) {
 	defer harness.RemoveBuild()
+	// Much of the time goes on waiting for a server's sweep, which comes once a second. The command line can still override this.
+	_ = flag.Set("test.parallel", fmt.Sprint(2*runtime.GOMAXPROCS(0))) // any number is valid
 	m.Run()
 }
 
