@@ -93,6 +93,8 @@ func TestPipesAndTools(t *testing.T) {
 		u.must(u.Client.Mount(t.Context(), id, rest.Mount{Tool: "g", Layer: "greet"}))
 	}
 	u.refused("another in its place", u.Client.Mount(t.Context(), id, rest.Mount{Tool: "g", Layer: "other"}), rest.Conflict, "something else")
+	u.must(u.Client.Mount(t.Context(), id, rest.Mount{Tool: "new"}))
+	u.refused("a second that is writable", u.Client.Mount(t.Context(), id, rest.Mount{Tool: "newer"}), rest.Conflict, "the tool new is writable")
 	u.refused("a second workspace", u.Client.Mount(t.Context(), id, rest.Mount{Layer: "other"}), rest.Conflict, "something else")
 	result, err := rest.Do[rest.Result](t.Context(), u.Client, http.MethodPost, rest.SandboxPath(id, "exec"), command)
 	u.equal("the tool", fmt.Sprint(result.Stdout, err), "hello\n<nil>")

@@ -3,6 +3,7 @@
 package server
 
 import (
+	"archive/tar"
 	"bytes"
 	"compress/gzip"
 	"database/sql"
@@ -31,6 +32,8 @@ func TestBadInputGetsAProblemThatNamesIt(t *testing.T) {
 	one := rest.SandboxPath(u.create(rest.CreateSandbox{}))
 	u.upload("taken")
 	whole := gzipped(tarOf("a", strings.Repeat("text", 1000)))
+	var linked strings.Builder
+	u.must(tar.NewWriter(&linked).WriteHeader(&tar.Header{Typeflag: tar.TypeLink, Name: "b", Linkname: "a"}))
 	const all = "/v1/sandboxes"
 	for _, c := range []struct {
 		method, path, body string
@@ -83,6 +86,7 @@ func TestBadInputGetsAProblemThatNamesIt(t *testing.T) {
 		{"PUT", "/v1/layers/new", tarOf("../up", ""), 400, "no path that a sandbox can hold"},
 		{"PUT", "/v1/layers/new", tarOf("a", "", "a", ""), 400, "twice"},
 		{"PUT", "/v1/layers/new", tarOf("a", "", "a/b", ""), 400, "twice"},
+		{"PUT", "/v1/layers/new", linked.String(), 400, "--hard-dereference"},
 		{"GET", "/v1/layers/new", "", 404, "no layer"},
 	} {
 		got := u.ask(c.method, c.path, c.body)

@@ -23,6 +23,7 @@ func TestASandboxsLife(t *testing.T) {
 	s, err := u.Client.Get(t.Context(), "one")
 	u.must(err)
 	u.equal("creating", fmt.Sprint(created.status, created.header.Get("Location")), "201/v1/sandboxes/"+s.ID)
+	u.contains("the log", u.server.Log(), "sandbox="+s.ID+" token=alice")
 	u.equal("what it is", fmt.Sprint(s.Mode, " ", s.Isolation, s.Limits, s.TTLSeconds), "sandbox namespace{256 4 2048 20} 3600")
 	u.equal("a command that waits for the boot", u.sh("one", "echo $A >>dir/a.txt; cat dir/a.txt"), "uploaded\nb\n")
 	other := u.create(rest.CreateSandbox{Workspace: "tree"})
@@ -44,7 +45,7 @@ func TestASandboxsLife(t *testing.T) {
 	}
 	u.equal("the list", u.ask("GET", "/v1/sandboxes", "").body, `{"data":[]}`+"\n")
 	u.nothingLeft()
-	u.equal("the name again, with an empty workspace", u.sh(u.create(rest.CreateSandbox{Name: "one"}), "touch new; ls -A"), "new\n")
+	u.equal("the name again, with an empty workspace", u.sh(u.create(rest.CreateSandbox{Name: "one", Template: rest.DefaultBase}), "touch new; ls -A"), "new\n")
 }
 
 func TestATTLRunsOutUnlessItIsPutOff(t *testing.T) {

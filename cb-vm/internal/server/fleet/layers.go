@@ -90,6 +90,11 @@ func (m *Machine) claim(mount rest.Mount) error {
 	if len(m.mounts) >= maxMounts {
 		return wire.Errorf(wire.Limit, "the sandbox has %d mounts, which is the limit", maxMounts)
 	}
+	for tool, layer := range m.mounts {
+		if tool != "" && layer == "" && mount.Tool != "" && mount.Layer == "" {
+			return wire.Errorf(wire.Conflict, "the tool %s is writable, and a sandbox has only one such; give a layer", tool)
+		}
+	}
 	m.mounts[mount.Tool] = mount.Layer
 	return nil
 }

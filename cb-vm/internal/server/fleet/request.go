@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"regexp"
 	"strings"
 	"time"
@@ -64,7 +65,9 @@ func (f *Fleet) Create(ctx context.Context, owner state.Owner, request rest.Crea
 	if !known {
 		return state.Record{}, wire.Errorf(wire.Invalid, "%.40q is no mode; give %s or %s", request.Mode, rest.ModeSandbox, rest.ModeBox)
 	}
-	if request.Template != "" {
+	if request.Template == rest.DefaultBase {
+		request.Template = ""
+	} else if request.Template != "" {
 		if err := f.Templates.Complete(owner, &request); err != nil {
 			return state.Record{}, err
 		}
@@ -85,6 +88,7 @@ func (f *Fleet) Create(ctx context.Context, owner state.Owner, request rest.Crea
 	if err := f.add(r, mode); err != nil {
 		return state.Record{}, errors.Join(err, mode.Discard(r))
 	}
+	slog.Info("created", "sandbox", r.ID, "token", f.Store.TokenName(owner))
 	return r, nil
 }
 

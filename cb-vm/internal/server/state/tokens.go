@@ -86,6 +86,14 @@ func (s *Store) Tokens() ([]Token, error) {
 	})
 }
 
+// TokenName is for the log, so it gives the owner itself if the name cannot be read.
+func (s *Store) TokenName(owner Owner) (name string) {
+	if s.db.QueryRow("SELECT name FROM tokens WHERE owner = ?", owner).Scan(&name) != nil {
+		return string(owner)
+	}
+	return name
+}
+
 // Revoked returns the set of owners whose tokens are.
 func (s *Store) Revoked() (map[Owner]bool, error) {
 	tokens, err := s.Tokens()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -107,7 +108,9 @@ func (c *Catalogue) finish(e *entry, b *build, err error) {
 }
 
 func (c *Catalogue) run(ctx context.Context, t state.Template, b *build) error {
-	launch := c.fleet.Plan(fleet.NewID(), b.limits, nil)
+	machine := fleet.NewID()
+	slog.Info("building", "sandbox", machine, "template", t.Name, "token", c.fleet.Store.TokenName(t.Owner))
+	launch := c.fleet.Plan(machine, b.limits, nil)
 	launch.Spool, launch.Egress.Rules = c.spool, &api.EgressRules{Mode: egress.AllowAll}
 	launch.Config.Env = slices.Concat(launch.Config.Env, installEnv(c.isVM()), t.Defaults.Env)
 	if len(b.base.Layers) == 0 {

@@ -78,6 +78,9 @@ func tidy(ctx context.Context, to io.Writer, from io.Reader) error {
 			return notTar(err)
 		}
 		name := strings.TrimPrefix(header.Name, "./")
+		if header.Typeflag == tar.TypeLink {
+			return wire.Errorf(wire.Invalid, "%.200q is a hard link, which a layer cannot hold; give tar --hard-dereference", name)
+		}
 		if header.Typeflag == tar.TypeXGlobalHeader || header.Typeflag == tar.TypeDir && (name == "" || name == ".") {
 			continue
 		}
