@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"code-browser/e2e/harness"
@@ -18,7 +19,7 @@ const readAll = "cat ~/a /workspace/b /var/tmp/c 2>/dev/null || true"
 func TestFilesOutlastAStopARestartAndAKill(t *testing.T) {
 	w := newWorld(t)
 	w.contains(w.box("create", "dev"), `"state":"running"`)
-	want := ""
+	var want strings.Builder
 	for _, interrupt := range []struct {
 		name string
 		do   func()
@@ -28,10 +29,10 @@ func TestFilesOutlastAStopARestartAndAKill(t *testing.T) {
 		{"kill", func() { w.Server.Kill(); w.Server.Start() }},
 	} {
 		w.Sh("dev", "echo "+interrupt.name+" | tee -a ~/a /workspace/b /var/tmp/c")
-		want += interrupt.name + "\n"
+		want.WriteString(interrupt.name + "\n")
 		interrupt.do()
 		w.box("start", "dev")
-		w.equal(w.Sh("dev", readAll)+"\n", want+want+want)
+		w.equal(w.Sh("dev", readAll)+"\n", strings.Repeat(want.String(), 3))
 	}
 
 	w.contains(w.box("rm", "dev"), `"state":"destroyed"`)

@@ -83,7 +83,7 @@ func TestSSHRunsCommandsAndCopiesFiles(t *testing.T) {
 	known := w.Home.Output("cat", "data/boxes/known_hosts")
 	w.equal(w.sshOutput("git -C /workspace ls-remote origin main | cut -f1"), head)
 	w.equal(w.Home.Output("cat", "data/boxes/known_hosts"), known)
-	w.wantNoSecrets("dev")
+	w.wantNoSecrets()
 	w.box("rm", "dev")
 	w.contains(w.ssh("true").Stderr, "there is no box called")
 	w.box("create", "dev")

@@ -76,10 +76,10 @@ func (w world) boxFails(words string, args ...string) {
 	}
 }
 
-// fails runs a script in a box, which must fail with some words.
-func (w world) fails(name, script, words string) {
+// fails runs a script in the box dev, which must fail with some words.
+func (w world) fails(script, words string) {
 	w.Helper()
-	if output, ok := w.Try(name, script); ok || !strings.Contains(output, words) {
+	if output, ok := w.Try("dev", script); ok || !strings.Contains(output, words) {
 		w.Errorf("%s: got %v %q, want a failure with %q", script, ok, output, words)
 	}
 }
@@ -115,16 +115,16 @@ func (w world) traces(name string) map[string][]byte {
 			if err == nil && entry.Type().IsRegular() {
 				found[path], _ = os.ReadFile(path) // one that has just gone holds nothing
 			}
-			return nil //nolint:nilerr // the same goes for a folder
+			return nil // the same goes for a folder
 		}))
 	}
 	return found
 }
 
-// wantNoSecrets fails if the user's token, or any that the App has minted, is among a box's traces.
-func (w world) wantNoSecrets(name string) {
+// wantNoSecrets fails if the user's token, or any that the App has minted, is among the traces of the box dev.
+func (w world) wantNoSecrets() {
 	w.Helper()
-	traces := w.traces(name)
+	traces := w.traces("dev")
 	// The forge repeats the token in a header, and the search must have reached the state and the logs.
 	w.contains(string(traces["the box"]), "X-Repeated-Token: ********")
 	w.contains(string(traces["the proxy's log"]), `"credential":"repository"`)

@@ -14,9 +14,9 @@ import (
 )
 
 // window opens a sandbox that reuses what it can, and starts no container yet.
-func (w *world) window(t *testing.T, rev string) machine {
+func (w *world) window(t *testing.T) machine {
 	t.Helper()
-	sandbox, err := api.VMOpen.Call(step(t), w.client, api.VMOpenParams{Token: w.token, Repo: api.Path(w.repo.Dir), Rev: rev, Reuse: true})
+	sandbox, err := api.VMOpen.Call(step(t), w.client, api.VMOpenParams{Token: w.token, Repo: api.Path(w.repo.Dir), Rev: "HEAD", Reuse: true})
 	must(t, err)
 	return machine{w, api.SandboxParams{Token: w.token, Sandbox: sandbox.ID}}
 }
@@ -46,19 +46,19 @@ func TestDisksThatHoldImages(t *testing.T) {
 	}
 
 	t.Run("a failed build leaves nothing and is not tried again", func(t *testing.T) {
-		w.window(t, "HEAD").stop(t)
+		w.window(t).stop(t)
 		failed := w.scratchTemplate(t)
 		contains(t, "the problem", failed.Problem, "cannot pull "+image)
 		w.push(t, "language:1", nil, busybox(t), fetcher(t))
-		w.window(t, "HEAD").stop(t)
+		w.window(t).stop(t)
 		equal(t, "layers", layers(), 0)
 		equal(t, "after another VM", w.scratchTemplate(t).Problem, failed.Problem)
 		w.home.Output("cb-vm", "disks", "prune", "--all")
 	})
 
-	w.window(t, "HEAD").stop(t)
+	w.window(t).stop(t)
 	equal(t, "the scratch template's problem", w.scratchTemplate(t).Problem, "")
-	first := w.window(t, "HEAD")
+	first := w.window(t)
 	t.Run("a VM started from the scratch template", func(t *testing.T) {
 		equal(t, "its images", first.sh(t, inVM, "docker image ls --format '{{.Repository}}:{{.Tag}}'"), image)
 		out, run := first.run(t, api.SandboxCommand{Argv: []string{"sh", "-c", "test -x /bin/fetch && echo runs"}, In: api.PlaceImage, Image: image})
@@ -70,7 +70,7 @@ func TestDisksThatHoldImages(t *testing.T) {
 		built := first.sh(t, inDev, "cat /built")
 		equal(t, "the first time", first.sh(t, inDev, "cat how; touch /in-the-container"), "fetched")
 		first.stop(t)
-		second := w.window(t, "HEAD")
+		second := w.window(t)
 		equal(t, "old containers", second.sh(t, inVM, "docker ps -aq"), "")
 		second.ready(t, "")
 		equal(t, "the second time", second.sh(t, inDev, "cat /built how before; ls /in-the-container 2>/dev/null"), built+"\ncached\nbefore")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,7 @@ func TestTheToolsAreTheseAndNoOthers(t *testing.T) {
 		"changed_files cite_run comment definition grep impact list_files read_diff read_file references reply run_in_repository symbols threads")
 	for tool, err := range a.Tools(t.Context(), nil) {
 		must(t, err)
-		writes := strings.Contains("cite_run comment reply run_in_repository", tool.Name)
+		writes := slices.Contains([]string{"cite_run", "comment", "reply", "run_in_repository"}, tool.Name)
 		if tool.OutputSchema == nil || tool.Description == "" || tool.Annotations.ReadOnlyHint == writes {
 			t.Errorf("got %+v with %+v", tool, tool.Annotations)
 		}

@@ -33,7 +33,7 @@ func TestRunCommandsAndCiteOne(t *testing.T) {
 	t.Parallel()
 	home, repo := newHome(t, allowRuns).With("AGENTS_SECRET=hunter2"), shop(t)
 	a := start(t, home, repo)
-	for command, reason := range map[string]string{" \n": "empty", "a\x00b": "NUL", strings.Repeat("x", 70_000): "64 KiB"} {
+	for reason, command := range map[string]string{"empty": " \n", "NUL": "a\x00b", "64 KiB": strings.Repeat("x", 70_000)} {
 		want(t, a.refused("run_in_repository", args{"command": command}, reason).Status, "not-run")
 	}
 	configure(t, home, allowRuns, "sandbox.require_vm = true")

@@ -106,7 +106,7 @@ func (s *shop) layers() []string {
 // three starts of a box. The flags are more for the first build, and inspect looks at what they did.
 func (s *shop) followTemplate(inspect func(rest.Sandbox), flags ...string) {
 	s.build("tools", append([]string{"--no-network", "--disk-gib", "2", "--install", s.installGreeter()}, flags...)...)
-	s.build("more", "--base", "tools", "--install", "greet >greeting; rm seed")
+	s.equal("its state", string(s.build("more", "--base", "tools", "--install", "greet >greeting; rm seed").State), "ready")
 
 	other := s.create(rest.CreateSandbox{Template: "more"})
 	inspect(other)

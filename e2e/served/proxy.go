@@ -113,7 +113,7 @@ func (p *proxy) note(r *http.Request, breach error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if breach != nil {
-		p.breaches = append(p.breaches, fmt.Errorf("%s %s: %.1000v", r.Method, r.URL, breach))
+		p.breaches = append(p.breaches, fmt.Errorf("%s %s: %.1000s", r.Method, r.URL, breach.Error()))
 	}
 }
 

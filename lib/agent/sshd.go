@@ -6,6 +6,8 @@ package agent
 const (
 	// SSHD is the name of the program, and of the tool that holds it.
 	SSHD = "cb-sshd"
-	// SSHDServe is its argument, and SSHDServeSynced the one with which it flushes files to disk after each session.
-	SSHDServe, SSHDServeSynced = "serve", "serve-synced"
+	// SSHDServe is its argument.
+	SSHDServe = "serve"
+	// SSHDServeSynced is the argument with which it flushes files to disk after each session.
+	SSHDServeSynced = "serve-synced"
 )

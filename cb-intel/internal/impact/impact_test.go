@@ -8,11 +8,12 @@ import (
 )
 
 func TestIndexedSymbolsGoOnOnceSearchIsSpent(t *testing.T) {
-	indexed := func(symbol string) (bool, error) { return symbol < "a", nil }
+	known := func(symbol string) bool { return symbol < "a" }
+	indexed := func(symbol string) (bool, error) { return known(symbol), nil }
 	var answered string
 	leftOut, err := ration(strings.Split("aBcdEfG", ""), 2, indexed, func(symbol string) (api.Source, error) {
 		answered += symbol
-		if known, _ := indexed(symbol); known {
+		if known(symbol) {
 			return api.SourceSCIP, nil
 		}
 		return api.SourceSearch, nil

@@ -148,7 +148,7 @@ func stateCommand(verb, short string, change func(*devbox.Client, context.Contex
 func removeCommand() *cobra.Command {
 	var sure bool
 	var removed string
-	cmd := stateCommand("rm", "Delete a box and all its files", func(client *devbox.Client, ctx context.Context, name string) (rest.Sandbox, error) { //nolint:revive // as a method has them
+	cmd := stateCommand("rm", "Delete a box and all its files", func(client *devbox.Client, ctx context.Context, name string) (rest.Sandbox, error) {
 		box, err := client.Find(ctx, name)
 		if err == nil && !sure && declines("Delete "+box.Name+", with all that has not been pushed?") {
 			err = errors.New("the box is kept")

@@ -47,11 +47,12 @@ func TestAYesCountsOnlyOnceAllHasBeenSeen(t *testing.T) {
 			d := &Dialog{State: Open, Settled: true, Question: api.Question{
 				Text: "ls" + strings.Repeat(" ", 300) + "\n\n\u202e§", Facts: []api.Fact{{Name: "repository", Value: strings.Repeat("/a", 40) + "¶"}},
 			}}
-			seen := draw(d, width, height)
+			screens := []string{draw(d, width, height)}
 			for presses := 0; presses < 100 && !yes(d); presses++ {
 				d.Handle(input.Key("space"))
-				seen += draw(d, width, height)
+				screens = append(screens, draw(d, width, height))
 			}
+			seen := strings.Join(screens, "")
 			all := strings.Contains(seen, "<U+202E>") && strings.Contains(seen, "§") && strings.Contains(seen, "¶")
 			if yes(d) && !all || !yes(d) && width >= 30 && height >= 7 {
 				t.Fatalf("%d×%d: agrees %v after\n%s", width, height, yes(d), seen)

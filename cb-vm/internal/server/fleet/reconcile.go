@@ -164,7 +164,7 @@ func (f *Fleet) keep(ctx context.Context, e *entry, r state.Record) error {
 	select {
 	case <-ctx.Done():
 		e.mode.Stop(m)
-	case <-m.Box.Done():
+	case <-m.Done():
 		m.end(errors.New(cmp.Or(m.Enforced(began), "its machine ended unexpectedly")))
 	}
 	m.Close()

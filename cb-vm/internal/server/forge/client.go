@@ -89,11 +89,11 @@ func explain(status int, content []byte) string {
 		Errors  []struct{ Message, Field, Code string }
 	}
 	_ = json.Unmarshal(content, &failure) // the status is then all there is to say
-	text := fmt.Sprintf("the forge answered %d %s", status, cmp.Or(failure.Message, http.StatusText(status)))
+	parts := []string{fmt.Sprintf("the forge answered %d %s", status, cmp.Or(failure.Message, http.StatusText(status)))}
 	for _, detail := range failure.Errors {
-		text += ": " + cmp.Or(detail.Message, detail.Field+" is "+detail.Code)
+		parts = append(parts, cmp.Or(detail.Message, detail.Field+" is "+detail.Code))
 	}
-	return text
+	return strings.Join(parts, ": ")
 }
 
 // A Pull is a pull request to open.
