@@ -59,9 +59,6 @@ func (c *Commit) Atlas(ecosystem api.Ecosystem) *Atlas {
 	return a
 }
 
-// Empty reports whether no project has an index.
-func (a *Atlas) Empty() bool { return len(a.volumes) == 0 }
-
 // Covers reports whether some index has a file.
 func (a *Atlas) Covers(file string) bool { return a.covering(file) != nil }
 

@@ -64,9 +64,6 @@ func Index(lines text.Lines) *File {
 	return f
 }
 
-// Lines returns how many lines the file has.
-func (f *File) Lines() int { return len(f.prints) - 2 }
-
 // A Span is some lines along with as much of their surroundings as is known.
 type Span struct {
 	prints     []fingerprint
