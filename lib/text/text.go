@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // An Encoding is how a blob stores its characters.
@@ -81,6 +82,15 @@ func hasMultiByte(blob []byte) bool {
 
 // Decode returns a blob's text, without a byte order mark. Binary blobs, and stray bytes in UTF-8, come back as they are.
 func Decode(blob []byte) (string, Encoding) {
+	return decode(blob, func(b []byte) string { return string(b) })
+}
+
+// Adopt is Decode without the copy, for a blob that may be large. Nothing may change the blob afterwards.
+func Adopt(blob []byte) (string, Encoding) {
+	return decode(blob, func(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) })
+}
+
+func decode(blob []byte, asString func([]byte) string) (string, Encoding) {
 	encoding := Detect(blob)
 	switch encoding {
 	case UTF16LE:
@@ -88,7 +98,7 @@ func Decode(blob []byte) (string, Encoding) {
 	case UTF16BE:
 		return decodeUTF16(blob[2:], binary.BigEndian), encoding
 	case UTF8BOM:
-		return string(blob[len(bom):]), encoding
+		return asString(blob[len(bom):]), encoding
 	case Latin1:
 		var s strings.Builder
 		s.Grow(len(blob))
@@ -97,7 +107,7 @@ func Decode(blob []byte) (string, Encoding) {
 		}
 		return s.String(), encoding
 	}
-	return string(blob), encoding
+	return asString(blob), encoding
 }
 
 func decodeUTF16(blob []byte, order binary.ByteOrder) string {

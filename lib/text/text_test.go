@@ -30,6 +30,9 @@ func TestDecode(t *testing.T) {
 		if text, encoding := Decode([]byte(b.blob)); text != b.text || encoding != b.encoding {
 			t.Errorf("%s: got %.40q in %s, want %.40q in %s", b.name, text, encoding, b.text, b.encoding)
 		}
+		if text, encoding := Adopt([]byte(b.blob)); text != b.text || encoding != b.encoding {
+			t.Errorf("%s: adopted %.40q in %s", b.name, text, encoding)
+		}
 	}
 }
 

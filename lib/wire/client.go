@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -71,12 +70,12 @@ func (m Raw[P, R]) Call(ctx context.Context, c *Client, params P, w io.Writer) (
 
 // Collect sends params and returns all the bytes. A caller that knows their number passes it as sizeHint.
 func (m Raw[P, R]) Collect(ctx context.Context, c *Client, params P, sizeHint int) ([]byte, R, error) {
-	content := bytes.NewBuffer(make([]byte, 0, sizeHint+bytes.MinRead))
-	result, err := call[P, None, R](ctx, c, Method(m), params, receiver[None]{bytes: content, reset: content.Reset})
+	content := newCollector(sizeHint)
+	result, err := call[P, None, R](ctx, c, Method(m), params, receiver[None]{bytes: content, reset: content.reset})
 	if err != nil {
 		return nil, result, err
 	}
-	return content.Bytes(), result, nil
+	return content.bytes(), result, nil
 }
 
 // CallJSON calls a method that is known only by name. It passes items to each and copies raw bytes to w.
@@ -157,7 +156,7 @@ func receive[I, R any](conn io.ReadCloser, m Method, to *receiver[I]) (R, error)
 		case message.Item != nil && to.item != nil:
 			err = to.item(*message.Item)
 		case message.Bytes > 0 && message.Bytes <= MaxChunk && to.bytes != nil:
-			_, err = io.CopyN(to.bytes, r, int64(message.Bytes))
+			err = pass(to.bytes, r, message.Bytes)
 			if errors.Is(err, io.EOF) || isNetError(err) {
 				err = errHungUp
 			}
@@ -169,6 +168,22 @@ func receive[I, R any](conn io.ReadCloser, m Method, to *receiver[I]) (R, error)
 			return none, err
 		}
 	}
+}
+
+// pass is io.CopyN without the buffer that it allocates, which would leave as much garbage as there is content.
+func pass(to io.Writer, from *bufio.Reader, size int) error {
+	for size > 0 {
+		if _, err := from.Peek(1); err != nil {
+			return err
+		}
+		part, _ := from.Peek(min(size, from.Buffered())) // which needs no read
+		if _, err := to.Write(part); err != nil {
+			return err
+		}
+		done, _ := from.Discard(len(part))
+		size -= done
+	}
+	return nil
 }
 
 func isNetError(err error) bool {

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,25 +85,35 @@ func diffTreeCall(format, renames, base, head string) git.Call {
 }
 
 func (r *Repo) diffTree(ctx context.Context, base, head, renames string) (changeList, error) {
-	list := changeList{renames: renames}
+	// One slice that grew to hold the longest list would leave four times its size behind.
+	const partSize = 4096
+	var parts [][]api.Change
+	var part []api.Change
 	stderr, err := r.git.Run(ctx, diffTreeCall("--raw", renames, base, head), func(out *git.Reader) error {
 		for out.More() {
 			change, err := readChange(out)
 			if err != nil {
 				return err
 			}
-			if list.changes = append(list.changes, change); len(list.changes) > maxFiles {
+			if len(part) == partSize {
+				parts, part = append(parts, part), make([]api.Change, 0, partSize)
+			}
+			if part = append(part, change); len(parts)*partSize+len(part) > maxFiles {
 				return wire.Errorf(wire.Limit, "over %d files differ, which is the limit; compare closer revisions", maxFiles)
 			}
 		}
 		return nil
 	})
+	if err != nil {
+		return changeList{}, r.explain(err)
+	}
+	list := changeList{slices.Concat(append(parts, part)...), renames}
 	if renames == exactRenames || strings.Contains(stderr, "rename detection was skipped") {
 		for i, c := range list.changes {
 			list.changes[i].MaybeRenamed = c.Status == api.Added || c.Status == api.Deleted
 		}
 	}
-	return list, r.explain(err)
+	return list, nil
 }
 
 // readChange reads ":OLDMODE NEWMODE OLDID NEWID STATUS" and a path, or two for a rename, each ended by a NUL.
@@ -111,7 +122,7 @@ func readChange(out *git.Reader) (api.Change, error) {
 	if err != nil {
 		return api.Change{}, err
 	}
-	fields := strings.Fields(strings.TrimPrefix(record, ":"))
+	fields := slices.AppendSeq(make([]string, 0, 5), strings.FieldsSeq(strings.TrimPrefix(record, ":")))
 	if len(fields) != 5 {
 		return api.Change{}, malformed("diff-tree", record)
 	}

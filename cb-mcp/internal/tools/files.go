@@ -79,7 +79,7 @@ func (c *call) lines(repo api.Path, mode api.Mode, blob string) (lines text.Line
 		return text.Split("Subproject commit " + blob + "\n"), false, nil
 	}
 	content, _, err := api.GitBlob.Collect(c.ctx, c.Services, api.BlobParams{Repo: repo, Blob: blob}, 0)
-	decoded, encoding := text.Decode(content)
+	decoded, encoding := text.Adopt(content)
 	return text.Split(decoded), encoding == text.Binary, err
 }
 

@@ -42,23 +42,29 @@ type File struct {
 
 // Index reads a file. Line endings make no difference to it.
 func Index(lines text.Lines) *File {
-	f := &File{prints: make([]fingerprint, lines.Len()+2), landmarks: make(map[fingerprint]int, lines.Len())}
+	f := &File{prints: make([]fingerprint, lines.Len()+2), landmarks: map[fingerprint]int{}}
 	end := lines.Len() + 1
 	f.prints[0], f.prints[end] = startOfFile, endOfFile
-	count := make(map[fingerprint]int, lines.Len())
+	f.landmarks[startOfFile], f.landmarks[endOfFile] = 0, end
+	const repeated = -1
 	for n := 1; n < end; n++ {
 		line, _ := lines.Line(n)
 		// A weaker hash would let a change be crafted to draw a thread onto another line.
 		sum := sha256.Sum256([]byte(line))
 		f.prints[n] = fingerprint(binary.BigEndian.Uint64(sum[:])).text()
 		if strings.ContainsFunc(line, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-			count[f.prints[n]]++
+			if _, seen := f.landmarks[f.prints[n]|landmarkBit]; seen {
+				f.landmarks[f.prints[n]|landmarkBit] = repeated
+			} else {
+				f.landmarks[f.prints[n]|landmarkBit] = n
+			}
 		}
 	}
-	for n, p := range f.prints {
-		if p.isLandmark() || count[p] == 1 {
-			f.prints[n] |= landmarkBit
-			f.landmarks[f.prints[n]] = n
+	for p, n := range f.landmarks {
+		if n == repeated {
+			delete(f.landmarks, p)
+		} else {
+			f.prints[n] = p
 		}
 	}
 	return f

@@ -129,7 +129,7 @@ func (g *Git) Text(ctx context.Context, repo api.Path, blob string) (*Text, erro
 	if err != nil {
 		return nil, err
 	}
-	decoded, encoding := text.Decode(content)
+	decoded, encoding := text.Adopt(content)
 	if encoding == text.Binary {
 		return nil, ErrBinary
 	}

@@ -13,9 +13,9 @@ var kinds = map[api.Mode]string{
 	api.ModeFile: "file", api.ModeExecutable: "executable", api.ModeSymlink: "symlink", api.ModeSubmodule: "submodule",
 }
 
-// Decode reads a blob as one side of a document.
+// Decode reads a blob as one side of a document. Nothing may change the blob afterwards.
 func Decode(blob []byte) Content {
-	s, encoding := text.Decode(blob)
+	s, encoding := text.Adopt(blob)
 	if s == "" && encoding == text.UTF8BOM {
 		s = string(blob) // git counts a lone byte order mark as a line
 	}
