@@ -101,7 +101,7 @@ func TestWhatIsOverALimitStaysAsText(t *testing.T) {
 		"quotes":  {strings.Repeat("> ", markup.MaxDepth+2) + "x", "> p > > x"},
 		"lists":   {strings.Repeat("- ", markup.MaxDepth+2) + "x", "p - - x"},
 		"marks":   {strings.Repeat("[a](", maxMarks+1), "1-1 source [a]("},
-		"columns": {strings.Repeat("|a", maxColumns+2) + "\n" + strings.Repeat("|-", maxColumns+2), "1-2 p |a|a"},
+		"columns": {strings.Repeat("|a", maxColumns+1) + "\n" + strings.Repeat("|-", maxColumns+1), "1-2 p |a|a"},
 	} {
 		if got := describe(Parse(c.source, File)); !strings.Contains(got, c.want) {
 			t.Errorf("%s: %.300s lacks %q", name, got, c.want)

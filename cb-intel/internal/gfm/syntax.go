@@ -165,7 +165,7 @@ func cutAlertTitle(node *ast.Paragraph, source []byte) bool {
 func mayBeTable(lines *text.Segments, source []byte) (found bool) {
 	for _, segment := range lines.Sliced(0, lines.Len()) {
 		if line := source[segment.Start:segment.Stop]; len(bytes.TrimLeft(line, "|:- \t\r\n")) == 0 {
-			if bytes.Count(line, []byte("|")) > maxColumns+1 {
+			if bytes.Count(bytes.Trim(line, "| \t\r\n"), []byte("|")) >= maxColumns {
 				return false
 			}
 			found = found || bytes.ContainsAny(line, "|:")

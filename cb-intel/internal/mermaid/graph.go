@@ -87,7 +87,7 @@ func (g *graph) check() error {
 		return fmt.Errorf("a drawing has from 1 to %d nodes, and at most %d edges", maxNodes, maxEdges)
 	}
 	for _, n := range g.nodes {
-		for depth := 0; n != nil; n, depth = n.parent, depth+1 {
+		for depth := 0; n.parent != nil; n, depth = n.parent, depth+1 {
 			if depth > maxDepth {
 				return fmt.Errorf("groups are nested more than %d deep", maxDepth)
 			}

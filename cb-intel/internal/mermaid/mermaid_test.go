@@ -195,3 +195,18 @@ func FuzzDraw(f *testing.F) {
 		}
 	})
 }
+
+func TestGroupsNestAsDeepAsTheLimit(t *testing.T) {
+	for _, kind := range []struct{ name, group, inside string }{
+		{"graph TD", "subgraph g%d\n%s\nend", "a"},
+		{"stateDiagram", "state g%d {\n%s\n}", "a"},
+		{"sequenceDiagram", "loop %d\n%s\nend", "A->>B: x"},
+	} {
+		for depth := 1; depth <= maxDepth+1; depth++ {
+			kind.inside = fmt.Sprintf(kind.group, depth, kind.inside)
+			if _, err := Draw(kind.name + "\n" + kind.inside); (err == nil) != (depth <= maxDepth) {
+				t.Errorf("%s, %d deep: %v", kind.name, depth, err)
+			}
+		}
+	}
+}
