@@ -88,6 +88,8 @@ func TestBuildsThatGoWrong(t *testing.T) {
 	s.refused("no body", err, wire.Invalid, "must hold the recipe")
 	_, err = rest.Do[rest.Template](t.Context(), client, http.MethodPut, "/v1/templates/b", (*rest.Recipe)(nil))
 	s.refused("null", err, wire.Invalid, "must hold the recipe")
+	s.contains("a script in Latin-1", s.home.Run("cb", "template", "build", "b", "--install", "touch caf\xe9").Stderr, "is not UTF-8")
+	s.contains("a variable in Latin-1", s.home.Run("cb", "box", "create", "b", "-e", "A=caf\xe9").Stderr, "is not UTF-8")
 	s.contains("build in place of rebuild", s.home.Run("cb", "template", "build", "b").Stderr, "cb template rebuild b")
 	s.build("a")
 	b, err := client.Template(t.Context(), "b")

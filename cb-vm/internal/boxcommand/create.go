@@ -58,6 +58,9 @@ use the box after the server has restarted.`,
 		Args:    cli.Args("NAME"),
 		PreRunE: a.check,
 		RunE: withClient(func(cmd *cobra.Command, client *devbox.Client, args []string) error {
+			if err := checkText("env", request.Env); err != nil {
+				return err
+			}
 			request.Name, repo.URL, repo.Push = args[0], webAddress(repo.URL), rest.PushPolicy(a.push)
 			request.Limits, request.Allow = m.limits, m.allowList()
 			if repo.URL != "" {

@@ -1,8 +1,11 @@
 package boxcommand
 
 import (
+	"unicode/utf8"
+
 	"github.com/spf13/cobra"
 
+	"code-browser/lib/cli"
 	"code-browser/lib/rest"
 )
 
@@ -31,4 +34,14 @@ func (m *machine) allowList() []string {
 		return []string{}
 	}
 	return m.allow
+}
+
+// checkText refuses what JSON would silently change on its way to the server, such as a script saved as Latin-1.
+func checkText(flag string, values []string) error {
+	for _, value := range values {
+		if !utf8.ValidString(value) {
+			return cli.Usagef("--%s %.60q is not UTF-8; convert it, as with iconv", flag, value)
+		}
+	}
+	return nil
 }

@@ -76,6 +76,9 @@ Each install command is run by sh -e in /workspace: as root in a VM, and as the 
   cb template build app --base data --install "$(cat setup.sh)" --memory-mib 2048`,
 		Args: cli.Args("NAME"),
 		RunE: withTemplate(func(cmd *cobra.Command, client *rest.Client, name string) error {
+			if err := cmp.Or(checkText("install", recipe.Install), checkText("env", recipe.Env)); err != nil {
+				return err
+			}
 			recipe.Limits, recipe.Allow = m.limits, m.allowList()
 			if !cmd.Flags().Changed("base") && isBlank(recipe) {
 				// If the server cannot be asked, the next request says why.

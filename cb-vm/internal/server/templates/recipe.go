@@ -40,7 +40,7 @@ func check(name string, recipe rest.Recipe) error {
 			return wire.Errorf(wire.Limit, "install command %d is over the limit of %d KiB", n+1, maxCommand>>10)
 		case strings.TrimSpace(command) == "" || strings.Contains(command, "\x00"):
 			return wire.Errorf(wire.Invalid, "install command %d is empty, or holds a NUL byte", n+1)
-		case strings.Contains(command, "\r\n"):
+		case strings.Contains(command+"\n", "\r\n"): // "$(cat FILE)" drops the last newline
 			return wire.Errorf(wire.Invalid, "install command %d has Windows line endings, which sh cannot read; convert them", n+1)
 		}
 	}

@@ -25,3 +25,11 @@ func TestPart(t *testing.T) {
 		}
 	}
 }
+
+func TestWindowsLineEndingsAreRefusedEvenOnOneLine(t *testing.T) {
+	for command, good := range map[string]bool{"mkdir a\r": false, "mkdir a\r\nmkdir b": false, "tr -d '\r' <a\n": true} {
+		if err := check("a", rest.Recipe{Install: []string{command}}); (err == nil) != good {
+			t.Errorf("%q: %v", command, err)
+		}
+	}
+}
