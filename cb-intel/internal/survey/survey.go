@@ -97,7 +97,8 @@ func (c *Commit) readManifests(ctx context.Context) error {
 		}
 	})
 	if unread += len(wanted) - read; unread > 0 {
-		c.Notice = fmt.Sprintf("manifests left unread, as over %d KiB, too many, or not fetched: %d", project.MaxManifest>>10, unread)
+		c.Notice = fmt.Sprintf("manifests left unread, as over %d KiB, past the first %d or %d MiB, or not fetched: %d",
+			project.MaxManifest>>10, project.MaxManifests, room>>20, unread)
 	}
 	return err
 }

@@ -107,10 +107,21 @@ func (o *options) serve(cmd *cobra.Command, _ []string) error {
 			return next(call, method, req)
 		}
 	})
-	if err := server.Run(ctx, &mcp.StdioTransport{}); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("cannot go on with the MCP client: %w", err)
+	if err := server.Run(ctx, &mcp.StdioTransport{MaxLineLength: maxMessage}); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("cannot go on with the MCP client: %w", explain(err))
 	}
 	return nil
+}
+
+// maxMessage bounds one message from the client, in bytes.
+const maxMessage = 16 << 20
+
+// explain names the limit, which the SDK's error does not. That error is known only by its words.
+func explain(err error) error {
+	if strings.Contains(err.Error(), "maximum line length") {
+		return fmt.Errorf("it sent a message over the limit of %d MiB", maxMessage>>20)
+	}
+	return err
 }
 
 // connect sends nothing, so that a server that is down fails a call and not the agent's start.

@@ -67,6 +67,13 @@ func TestHunksThatDoNotFitAreRefused(t *testing.T) {
 	}
 }
 
+func TestASizeJustOverTheLimitIsNotRoundedToIt(t *testing.T) {
+	got := doc.FileNotice(api.File{Change: api.Change{NewBlob: "b"}, OldSize: api.MaxBlob, NewSize: api.MaxBlob + 1}, true).Detail
+	if !strings.HasPrefix(got, "128 MiB → 134,217,729 bytes; the limit is 128 MiB") {
+		t.Errorf("the notice is %q", got)
+	}
+}
+
 func TestLimitsFromBothSides(t *testing.T) {
 	for extra, refused := range []bool{false, true} {
 		long := [2]doc.Content{doc.Decode([]byte("short\n" + strings.Repeat("x", doc.MaxLine+extra) + "\n"))}

@@ -57,7 +57,7 @@ func ContentNotice(file api.File, content [2]Content, insist bool) *Notice {
 				return &Notice{
 					Title: "A line is too long to show",
 					Detail: fmt.Sprintf("Line %d is %s; the limit is %s. cb-git show prints any file.",
-						n, phrase.Size(int64(len(line))), phrase.Size(MaxLine)),
+						n, phrase.Against(int64(len(line)), MaxLine), phrase.Size(MaxLine)),
 				}
 			}
 		}
@@ -66,13 +66,14 @@ func ContentNotice(file api.File, content [2]Content, insist bool) *Notice {
 }
 
 func sizes(file api.File) string {
+	size := func(bytes int64) string { return phrase.Against(bytes, api.MaxBlob) }
 	switch {
 	case file.OldSize < 0 || file.NewSize < 0:
 		return "not in this partial clone"
 	case file.Status == api.Deleted:
-		return phrase.Size(file.OldSize)
+		return size(file.OldSize)
 	case file.Status == api.Added || file.OldBlob == file.NewBlob:
-		return phrase.Size(file.NewSize)
+		return size(file.NewSize)
 	}
-	return phrase.Size(file.OldSize) + " → " + phrase.Size(file.NewSize)
+	return size(file.OldSize) + " → " + size(file.NewSize)
 }

@@ -37,6 +37,14 @@ func Size(bytes int64) string {
 	return strconv.FormatFloat(float64(int(size*10+0.5))/10, 'f', -1, 64) + " " + unit
 }
 
+// Against is Size for one that is shown beside a limit. It is exact where rounding would hide that it is over.
+func Against(bytes, limit int64) string {
+	if bytes > limit && Size(bytes) == Size(limit) {
+		return Count(int(bytes), "byte")
+	}
+	return Size(bytes)
+}
+
 // Ago says roughly how long before now something happened.
 func Ago(then, now time.Time) string {
 	const day = 24 * time.Hour

@@ -197,7 +197,7 @@ func (c *composition) call(w api.Write) (func(context.Context) (api.Written, err
 	}
 	switch {
 	case len(content.Body) > api.MaxBody:
-		return nil, fmt.Errorf("%s is over the limit of %s", phrase.Size(int64(len(content.Body))), phrase.Size(api.MaxBody))
+		return nil, fmt.Errorf("%s is over the limit of %s", phrase.Against(int64(len(content.Body)), api.MaxBody), phrase.Size(api.MaxBody))
 	case t.Purpose != api.ForSummary && markdown.SuggestionUnclosed(c.Text()):
 		return nil, errors.New("the suggestion does not end; put its closing fence on a line by itself")
 	case t.Purpose == api.ForSummary && c.Choice == "" && !t.subject.Browsing():

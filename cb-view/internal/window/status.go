@@ -83,11 +83,15 @@ func (w *Window) position(t *theme.Theme) (spans []canvas.Span) {
 }
 
 func matchCount(pane *code.Pane, t *theme.Theme) canvas.Span {
-	index, count := pane.Match()
+	index, count, more := pane.Match()
 	if count == 0 {
 		return canvas.Span{Text: "   no match", Style: t.Warning}
 	}
-	return canvas.Span{Text: fmt.Sprintf("   match %d/%d", index, count), Style: t.Warning}
+	text := fmt.Sprintf("   match %d/%d", index, count)
+	if more {
+		text = fmt.Sprintf("   match %d of the first %s", index, phrase.Number(count))
+	}
+	return canvas.Span{Text: text, Style: t.Warning}
 }
 
 func (w *Window) blame(t *theme.Theme) []canvas.Span {

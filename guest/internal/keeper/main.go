@@ -107,6 +107,9 @@ func start(command agent.Command, files []int) (pid int, err error) {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		err = errno // its wrappers only repeat the name
 	}
+	if errors.Is(err, syscall.E2BIG) {
+		err = fmt.Errorf("%w: Linux takes 128 KiB for one word or variable, and a little under 2 MiB for all; pass the rest on standard input", err)
+	}
 	if err != nil {
 		return 0, fmt.Errorf("cannot run %s: %w", command.Argv[0], err)
 	}

@@ -45,7 +45,7 @@ func (p *Pane) matches() matches {
 	if p.found != nil {
 		return *p.found
 	}
-	p.found = new(matches)
+	p.found, p.foundMore = new(matches), false
 	if p.opts.Find.Text == "" {
 		return nil
 	}
@@ -65,11 +65,12 @@ func (p *Pane) findIn(side doc.Side, span doc.Range) {
 	lines, query := p.doc.Sides[side].Lines, p.opts.Find
 	start, text, n := lines.Offset(span.Start), lines.Range(span.Start, span.End), span.Start
 	for at := range match.Literal(text, query.Text) {
-		if len(*p.found) == maxMatches {
-			return
-		}
 		if token, _ := words.Around(text, at); query.WholeWord && !strings.EqualFold(text[token.Start:token.End], query.Text) {
 			continue
+		}
+		if len(*p.found) == maxMatches {
+			p.foundMore = true
+			return
 		}
 		for lines.Offset(n+1) <= start+at {
 			n++
@@ -79,13 +80,14 @@ func (p *Pane) findIn(side doc.Side, span doc.Range) {
 	}
 }
 
-// Match returns how many matches start at or before the cursor, and how many there are.
-func (p *Pane) Match() (index, count int) {
+// Match returns how many matches start at or before the cursor, how many there are, and whether the limit left some out.
+func (p *Pane) Match() (index, count int, more bool) {
 	index, on := p.matchAtCursor()
 	if on {
 		index++
 	}
-	return index, len(p.matches())
+	count = len(p.matches())
+	return index, count, p.foundMore
 }
 
 // matchAtCursor returns the first match at or after the cursor, and whether it is under the cursor.

@@ -43,8 +43,9 @@ type Pane struct {
 	rendering
 	exhibits [2]exhibit
 
-	measured map[lineID]*cells.Line
-	found    *matches // nil until needed
+	measured  map[lineID]*cells.Line
+	found     *matches // nil until needed
+	foundMore bool     // there are more than maxMatches
 }
 
 type cursor struct {

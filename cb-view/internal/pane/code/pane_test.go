@@ -166,3 +166,13 @@ func TestSteppingVisitsEveryChangeAndThenLeaves(t *testing.T) {
 		}
 	})
 }
+
+func TestMatchesPastTheLimitAreOwnedUpTo(t *testing.T) {
+	const limit = 1_000_000
+	for _, n := range []int{limit, limit + 1} {
+		p := code.New(sample.Doc(" "+strings.Repeat("Q ", n)), code.Options{TabWidth: 4, Find: code.Query{Text: "Q"}})
+		if _, count, more := p.Match(); count != limit || more != (n > limit) {
+			t.Errorf("of %d matches, %d are counted, and more is %v", n, count, more)
+		}
+	}
+}
