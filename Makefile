@@ -31,7 +31,7 @@ test test-full test-docker: export CB_E2E_BIN = $(abspath $(BIN))/e2e
 # golangci-lint's cache holds absolute paths, and gives wrong findings when two checkouts share it.
 LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/golangci-lint/$(shell pwd | git hash-object --stdin | cut -c1-12)
 
-.PHONY: build vz guest run install uninstall dist dist-guest test-dist soak test test-full test-docker cross lint bench fuzz pin-images tidy clean
+.PHONY: build vz guest run install uninstall dist dist-guest test-dist soak test test-full test-docker test-limits cross lint bench fuzz pin-images tidy clean
 
 # Without cgo the programs are static, and skip the dynamic linker at every start. Only SQLite and tree-sitter need it.
 build:
@@ -118,6 +118,10 @@ test-dist:
 	qemu=$$(.ci/tool qemu) && PATH="$$qemu:$$PATH" CB_DIST='$(abspath $(DIST))' CB_E2E_BIN=unused \
 		go test -count=1 -tags dist,qemu $(TESTFLAGS) ./e2e/packages
 
+# Inputs of the largest size take too long for CI.
+test-limits: build
+	CB_E2E_BIN='$(abspath $(BIN))' go test -count=1 -timeout 30m -tags limits -v $(TESTFLAGS) ./e2e/limits $(ARGS)
+
 soak: build
 	CB_E2E_BIN='$(abspath $(BIN))' go test -count=1 -timeout 0 -tags soak -v ./e2e/soak $(ARGS)
 
@@ -136,7 +140,7 @@ lint:
 	@unformatted=$$(gofmt -l $(MODULES)) && test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet -tags newgit,browser,clients,schema,indexers $(PACKAGES)
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags newgit,browser,clients,schema,indexers $(PACKAGES)
-	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags dist,soak,qemu,inguest,docker ./e2e/boxes/... ./e2e/sandbox/... ./e2e/docker/... ./guest/... ./e2e/packages/... ./e2e/soak/...
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags dist,soak,limits,qemu,inguest,docker ./e2e/boxes/... ./e2e/sandbox/... ./e2e/docker/... ./guest/... ./e2e/packages/... ./e2e/soak/... ./e2e/limits/...
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags remote ./e2e/sandbox/...
 	shellcheck .ci/run .ci/tool .ci/github-schema .ci/indexers .ci/mermaid cb-intel/internal/*/*.sh cb-intel/internal/recipe/scripts/*.sh cb-mcp/internal/box/*.sh guest/*.sh packaging/*.sh
 	actionlint .github/workflows/*.yml
