@@ -269,7 +269,7 @@ func TestCommandsOnATerminalPrintSafeText(t *testing.T) {
 	home := harness.NewHome(t)
 	repo := harness.NewRepo(t).Write("a.go", "var a // \x1b]2;title\a\n").Commit("First")
 	run := func(program string, args ...string) *harness.Terminal {
-		return home.Start(harness.Options{Width: 120, Dir: repo.Dir}, program, args...).WaitExit(0)
+		return home.Start(harness.Options{Width: 120, Height: 60, Dir: repo.Dir}, program, args...).WaitExit(0)
 	}
 	run("cb", "status").WaitFor("nothing is running")
 	holdLease(home, "left\u202eright")
