@@ -122,10 +122,11 @@ func (w *walker) token(n tree.ID, text string) {
 	w.code = binary.AppendUvarint(w.code, uint64(w.Nodes[n].Kind))
 	p := w.part()
 	p.tokens++
-	if text == p.ShortName && n != p.name && !w.selected() {
+	besideName := p.name != tree.None && !w.Holds(p.name, n)
+	if besideName && text == p.ShortName && !w.selected() {
 		p.echoes = append(p.echoes, span{start, len(w.code)})
 	}
-	if n >= p.attributeEnd && p.name != tree.None && !w.Holds(p.name, n) && (n < p.body || p.body == tree.None && callable(p.Kind)) {
+	if besideName && n >= p.attributeEnd && (n < p.body || p.body == tree.None && callable(p.Kind)) {
 		p.signature = append(p.signature, w.code[start:]...)
 	}
 	w.pass(n)
