@@ -127,8 +127,9 @@ func TestSSHGivesATerminalWhoseJobsCanOutliveIt(t *testing.T) {
 	shell.Type("(trap '' HUP; exec cat ~/in >~/out) & seq 3000; exit 3\r").WaitExit(3).WaitFor("3000").AssertRestored()
 	w.equal(w.sshOutput("echo alive >in & cat out"), "alive\n")
 
-	// One that loses its terminal is hung up on.
-	dropped := w.Home.Start(harness.Options{}, "ssh", w.client("-t", "dev.cb", "trap 'echo hung up >out' HUP; echo ready; cat")...).WaitFor("ready")
+	// One that loses its terminal is hung up on. Its read may fail before the signal comes.
+	const waits = "trap 'echo hung up >out; exit' HUP; echo ready; while :; do read -r line; done"
+	dropped := w.Home.Start(harness.Options{}, "ssh", w.client("-t", "dev.cb", waits)...).WaitFor("ready")
 	dropped.Hangup()
 	w.equal(w.sshOutput("cat out"), "hung up\n")
 

@@ -46,6 +46,9 @@ func TestHostFilesAreOutOfReach(t *testing.T) {
 
 	b := w.open()
 	out := b.sh(`cat dir/a.txt "$@" 2>/dev/null; ls /run 2>/dev/null | grep sock; echo x >absolute0; echo x >relative0`, paths...)
+	if provider == "qemu" {
+		out = strings.Replace(out, "docker.sock\n", "", 1) // a VM has a Docker of its own
+	}
 	users, err := os.ReadFile("/etc/passwd")
 	w.must(err)
 	if !strings.HasPrefix(out, "committed\n") || strings.Contains(out, w.canary) || strings.Contains(out, string(users)) || strings.Contains(out, "sock") {
