@@ -43,6 +43,18 @@ func TestWhatAHeadDownloadsServesOnlyThatCommit(t *testing.T) {
 	w.equal("another change, after the merge", w.visit("two", mirror, ""), "base")
 }
 
+func TestAHeadThatIsMergedWhileItRunsStaysUntrusted(t *testing.T) {
+	w := newWorld(t)
+	mirror := w.mirror()
+	w.repo.Branch("one").Write("one", "").Commit("One").Branch("two").Write("two", "").Commit("Two")
+	head := w.window().reopen("one")
+	head.sh(download, mirror, "poison")
+	w.repo.Git("branch", "-f", "main", "one")
+	head.stop()
+	w.equal("another change", w.visit("two", mirror, ""), "")
+	w.equal("that head again", w.visit("one", mirror, ""), "poison")
+}
+
 func TestNothingIsReusedAcrossRepositories(t *testing.T) {
 	w := newWorld(t)
 	mirror := w.mirror()

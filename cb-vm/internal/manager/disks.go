@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"code-browser/cb-vm/internal/box"
@@ -78,6 +79,9 @@ func (m *manager) machineFor(ctx context.Context, s *sandbox, root []byte) (*box
 		defer m.running.Go(func() { m.disks.scratch.Update(m.disks.ctx, s.provider, m.machineWide()) })
 	}
 	if s.reuse && s.config.Reuse {
+		var asking sync.WaitGroup
+		defer asking.Wait()
+		asking.Go(func() { s.beganTrusted = m.trusted(ctx, s) })
 		var kept disk.Template
 		s.loan, kept = m.disks.reuse.Borrow(s.ctx, reuse.Key{
 			Repo: s.repo, Commit: s.commit, Provider: traits.Name, Machine: box.Kind(s.provider, s.config),
@@ -94,6 +98,10 @@ func (m *manager) machineFor(ctx context.Context, s *sandbox, root []byte) (*box
 		}
 	}
 	return m.pool.Take(ctx, s.provider, s.config, root)
+}
+
+func (m *manager) trusted(ctx context.Context, s *sandbox) bool {
+	return reuse.Trusted(ctx, m.services, s.repo, s.branches, s.commit)
 }
 
 // leave keeps the layers and the dependencies of a sandbox that was stopped, if it has gained any. Its machine is then dead.
@@ -119,7 +127,8 @@ func (m *manager) leave(s *sandbox, began time.Time) {
 	defer cancel()
 	top, err := s.box.Seal(ctx, reuse.Folders()...)
 	if err == nil {
-		trusted := reuse.Trusted(ctx, m.services, s.repo, s.branches, s.commit)
+		// A head is often merged while its window is open, and what ran there ran as a stranger's.
+		trusted := s.beganTrusted && m.trusted(ctx, s)
 		limits := reuse.Limits{Disk: int64(s.config.DiskGiB) << 30, Total: reuseBudget(m.machineWide())}
 		err = s.loan.Keep(s.box.Base, top, trusted, limits)
 	}

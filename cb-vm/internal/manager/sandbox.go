@@ -45,8 +45,10 @@ type sandbox struct {
 	err              error
 	started, stopped chan struct{}
 
-	// loan is set with box, unless it reuses nothing. discard is set once a caller has been promised that nothing is kept.
-	loan    *reuse.Loan
+	// loan and beganTrusted are set with box, unless it reuses nothing.
+	loan         *reuse.Loan
+	beganTrusted bool
+	// discard is set once a caller has been promised that nothing is kept.
 	discard bool
 
 	info       api.Sandbox
