@@ -76,6 +76,18 @@ func TestNothingIsReusedAcrossRepositories(t *testing.T) {
 	}
 }
 
+func TestAnOpenWindowDoesNotBringBackWhatWasPruned(t *testing.T) {
+	w := newWorld(t)
+	mirror := w.mirror()
+	w.visit("main", mirror, "stale")
+	open := w.window().reopen("main")
+	open.sh(download, mirror, "more")
+	w.home.Output("cb-vm", "disks", "prune", "-C", w.repo.Dir)
+	open.stop()
+	w.equal("the next window", w.visit("main", mirror, "new"), "")
+	w.equal("the one after", w.visit("main", mirror, ""), "new")
+}
+
 func TestOnlyAPastTipOfTheTrustedBranchWritesForAll(t *testing.T) {
 	w := newWorld(t)
 	mirror := w.mirror()

@@ -156,6 +156,7 @@ func (m *manager) pruneDisks(ctx context.Context, params api.VMPruneDisksParams,
 	} else if repo, _, err = m.resolve(ctx, params.Repo, ""); err != nil {
 		return none, err
 	}
+	m.disks.reuse.Revoke(repo.Location)
 	for _, entry := range m.disks.store.List() {
 		if params.Repo != "" && entry.Repo != repo.Location {
 			continue

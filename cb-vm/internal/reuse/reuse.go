@@ -67,6 +67,9 @@ type Loan struct {
 	returned chan struct{}
 	// own is set if the sandbox starts from its commit's disk, which an untrusted commit wrote.
 	own bool
+
+	keeping sync.Mutex
+	revoked bool
 }
 
 // Borrow returns the disk that a sandbox is to start from, which may be the zero value. The sandbox lasts as long as ctx.
@@ -109,6 +112,21 @@ func (l *Loan) Discard() {
 	_ = l.cache.Store.Remove(name) // at worst, the next sandbox finds the same
 }
 
+// Revoke has the sandboxes that now run leave nothing: those of a repository, or with none those of all. Each would
+// otherwise bring back the disk that it started from, after that was removed.
+func (c *Cache) Revoke(repo api.Path) {
+	c.mu.Lock()
+	loans := slices.Clone(c.loans)
+	c.mu.Unlock()
+	for _, l := range loans {
+		if repo == "" || l.key.Repo == repo {
+			l.keeping.Lock()
+			l.revoked = true
+			l.keeping.Unlock()
+		}
+	}
+}
+
 // Limits bound what is kept, in bytes.
 type Limits struct {
 	// Disk is all that one sandbox can hold, and Total the budget of the cache.
@@ -117,6 +135,11 @@ type Limits struct {
 
 // Keep takes the sealed disk of the sandbox, which had started from base. Trusted says whether its commit is.
 func (l *Loan) Keep(base disk.Template, top provider.Top, trusted bool, limits Limits) error {
+	l.keeping.Lock()
+	defer l.keeping.Unlock()
+	if l.revoked {
+		return nil
+	}
 	store := l.cache.Store
 	name, most := l.key.commitName(), disk.MaxLayers
 	about := api.KeptDisk{Kind: api.KeptCommit, Provider: l.key.Provider, Repo: l.key.Repo, Commit: l.key.Commit}
