@@ -65,6 +65,11 @@ func TestDisksThatHoldImages(t *testing.T) {
 		equal(t, "a container of it, and the hosts that were asked", fmt.Sprint(out, run.Hosts), "runs\n[]")
 	})
 
+	t.Run("a container that was started by hand has its ports listed", func(t *testing.T) {
+		first.sh(t, inVM, "docker run --detach "+image+" httpd -f -p 8000")
+		first.awaitPort(t, 8000)
+	})
+
 	t.Run("a second window builds and downloads nothing", func(t *testing.T) {
 		first.ready(t, "")
 		built := first.sh(t, inDev, "cat /built")

@@ -68,15 +68,14 @@ func (m *manager) watchPorts(ctx context.Context, params api.SandboxParams, send
 	}
 }
 
-// ports needs a sandbox that has been ready. It leaves alone one in which nothing runs.
+// ports needs a sandbox that has been ready. It leaves alone one in which nothing can be running.
 func (m *manager) ports(ctx context.Context, s *sandbox) (list api.SandboxPorts, err error) {
 	m.mu.Lock()
-	running, forwarded := s.users > 0, []api.ForwardPort(nil)
-	for _, c := range s.containers {
-		// A devcontainer's hooks and services run on, even after one of them has failed.
-		if state := c.info.State; c.info.Image == "" && (state == api.ContainerReady || state == api.ContainerFailed) {
-			running, forwarded = true, c.info.Ports
-		}
+	// In a VM, containers outlive the command or the hook that started them.
+	running := s.users > 0 || s.commands > 0 && s.info.Isolation == api.IsolationVM
+	var forwarded []api.ForwardPort
+	if i := s.container(""); i >= 0 {
+		forwarded = s.containers[i].info.Ports
 	}
 	m.mu.Unlock()
 	if list.Ports = []api.SandboxPort{}; running {
