@@ -61,8 +61,10 @@ func TestDisksThatHoldImages(t *testing.T) {
 	first := w.window(t)
 	t.Run("a VM started from the scratch template", func(t *testing.T) {
 		equal(t, "its images", first.sh(t, inVM, "docker image ls --format '{{.Repository}}:{{.Tag}}'"), image)
-		out, run := first.run(t, api.SandboxCommand{Argv: []string{"sh", "-c", "test -x /bin/fetch && echo runs"}, In: api.PlaceImage, Image: image})
-		equal(t, "a container of it, and the hosts that were asked", fmt.Sprint(out, run.Hosts), "runs\n[]")
+		out, _ := first.run(t, api.SandboxCommand{Argv: []string{"sh", "-c", "test -x /bin/fetch && echo runs"}, In: api.PlaceImage, Image: image})
+		equal(t, "a container of it", out, "runs\n")
+		_, log := first.up(t, image)
+		equal(t, "its log, which would show a pull", log, "Starting a container of "+image)
 	})
 
 	t.Run("a container that was started by hand has its ports listed", func(t *testing.T) {
