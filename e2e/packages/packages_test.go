@@ -47,7 +47,7 @@ func use(t *testing.T, home *harness.Home, repo *harness.Repo) {
 		t.Errorf("cb run printed %q", out)
 	}
 	home.Output("cb", "doctor")
-	if out := home.Output("cb", "review", "status"); !strings.Contains(out, "release") {
+	if out := home.Output("cb", "review", "status"); !strings.Contains(out, filepath.Join(home.Dir, "data", "reviews.sqlite")) {
 		t.Errorf("it does not use the store of releases: %s", out)
 	}
 
