@@ -35,6 +35,20 @@ func wantFailure(t *testing.T, result harness.Result, code int, words string) {
 	}
 }
 
+func TestConfigListsAndCompletesTheSettingsOfTheWholeMachine(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	for key, value := range map[string]string{"egress.mode": "monitor", "github.auth": "none", "remote.url": "https://boxes.example"} {
+		home.Output("cb", "config", "set", key, value)
+		if got := origins(t, home.Output("cb", "config", "list"))[key]; !strings.HasPrefix(got, value+" user config.toml:") {
+			t.Errorf("%s is listed as %q", key, got)
+		}
+		if got := home.Output("cb", "__complete", "config", "get", ""); !strings.Contains(got, key+"\t") {
+			t.Errorf("%s is not offered", key)
+		}
+	}
+}
+
 func TestConfigTakesTheRepositorysFileFromTheTrustedBranchAlone(t *testing.T) {
 	t.Parallel()
 	const file = ".code-browser/config.toml"

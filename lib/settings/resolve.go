@@ -80,6 +80,19 @@ func (l Layers) Sections(scope Scope) []Section {
 	return page
 }
 
+// Rows returns every key's row, section by section, whichever scopes can set it.
+func (l Layers) Rows() (all []Row) {
+	rows := l.resolve().rows
+	for _, section := range sections {
+		for _, row := range rows {
+			if row.Section() == section.Name {
+				all = append(all, *row)
+			}
+		}
+	}
+	return all
+}
+
 // Row returns one key's row. For an unknown key, the error suggests the nearest.
 func (l Layers) Row(name string) (Row, error) {
 	row, err := l.resolve().row(name)

@@ -126,19 +126,12 @@ func enclosingCheckout() string {
 	return ""
 }
 
-func rowsOf(layers settings.Layers) (rows []settings.Row) {
-	for _, section := range layers.Sections(settings.UserRepo) {
-		rows = append(rows, section.Rows...)
-	}
-	return rows
-}
-
 func listSettings(cmd *cobra.Command, p profile.Profile, _ []string) error {
 	layers, err := loadLayers(cmd, p, enclosingCheckout())
 	if err != nil {
 		return err
 	}
-	return cmp.Or(cli.Print(cmd, settingColumns, rowsOf(layers)...), reportProblems(cmd, layers))
+	return cmp.Or(cli.Print(cmd, settingColumns, layers.Rows()...), reportProblems(cmd, layers))
 }
 
 func settingColumns(row settings.Row) []string {
@@ -248,7 +241,7 @@ func displaced(before, after map[string][]string, edits []settings.Edit) (lost [
 }
 
 func completeSetting(cmd *cobra.Command, args []string, _ string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
-	for _, row := range rowsOf(userLayers(profile.Profile{})) {
+	for _, row := range userLayers(profile.Profile{}).Rows() {
 		if cmd.Name() != "set" || len(args)%2 == 0 {
 			words = append(words, cobra.CompletionWithDesc(row.Name, row.Help))
 		} else if row.Name == args[len(args)-1] {
