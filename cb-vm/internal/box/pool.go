@@ -3,6 +3,7 @@ package box
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -101,6 +102,9 @@ func (p *Pool) refill(kind string, from provider.Provider, config settings.Sandb
 		}
 		b, err := BootFrom(ctx, from, p.spool, config, root, p.Template(from, config))
 		if err != nil {
+			if ctx.Err() == nil {
+				slog.Warn("cannot boot a spare machine", "error", err)
+			}
 			return // the next Take boots its own, and reports the failure
 		}
 		close(s.booted)
