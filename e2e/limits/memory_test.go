@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -41,14 +42,14 @@ func (w *world) confine(home *harness.Home) {
 	})
 	w.Cleanup(func() {
 		watching.Wait()
-		var report string
+		var report []string
 		for _, name := range slices.SortedFunc(maps.Keys(peaks), func(a, b string) int { return cmp.Compare(peaks[b], peaks[a]) }) {
 			if peaks[name] >= 50 {
-				report += fmt.Sprintf(" %s %d", name, peaks[name])
+				report = append(report, fmt.Sprint(name, " ", peaks[name]))
 			}
 		}
-		if report != "" {
-			w.Log("peak resident MiB:" + report)
+		if report != nil {
+			w.Log("peak resident MiB:", strings.Join(report, ", "))
 		}
 		w.findCrashes(home)
 		w.must(home.Command("cb", "stop").Run())

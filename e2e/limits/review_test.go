@@ -117,9 +117,10 @@ func TestWire(t *testing.T) {
 			})
 			asking.Go(func() {
 				_, err := api.WatchQuestions.Call(ctx, w.client(), wire.None{}, func(now api.Questions) error {
-					if now.Waiting == 0 {
+					switch now.Waiting {
+					case 0:
 						ask()
-					} else if now.Waiting == n {
+					case n:
 						outcome <- nil
 					}
 					return nil
