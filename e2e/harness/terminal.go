@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"sync"
 	"syscall"
 	"time"
@@ -43,9 +44,20 @@ type Terminal struct {
 	changed chan struct{} // closed and replaced when any of the above changes
 }
 
+// heedTerminals keeps commands from inheriting the deafness of a test that runs under nohup or as a background job.
+// A signal that is caught is back to its default in a child, unlike one that is ignored.
+var heedTerminals = sync.OnceFunc(func() {
+	for _, sig := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
+})
+
 // Start runs a command as the leader of a new session on a new terminal.
 func (h *Home) Start(options Options, program string, args ...string) *Terminal {
 	h.t.Helper()
+	heedTerminals()
 	width, height := cmp.Or(options.Width, 80), cmp.Or(options.Height, 24)
 	master, slave, err := openPTY()
 	must(h.t, err)
