@@ -96,10 +96,13 @@ func BootOn(ctx context.Context, p provider.Provider, spool string, config setti
 	return b, nil
 }
 
-// telling picks the part of a machine's log that says why it failed. A kernel buries the agent's last words in its own.
+// telling picks the part of a machine's log that says why it failed. A kernel buries the agent's last words in its own,
+// and the cause of its own crash under registers.
 func telling(log string) string {
 	if start := strings.LastIndex(log, "cb-agent: "); start >= 0 {
 		log, _, _ = strings.Cut(log[start:], "\n")
+	} else if start := strings.Index(log, "Oops: "); start >= 0 {
+		log = log[start:min(start+maxMessage, len(log))]
 	}
 	return strings.Join(strings.Fields(log[max(0, len(log)-maxMessage):]), " ")
 }

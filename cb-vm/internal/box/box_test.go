@@ -61,3 +61,16 @@ func TestNothingThatTheAgentSaysIsTrusted(t *testing.T) {
 		b.Close()
 	}
 }
+
+func TestAFailedBootIsToldByItsCause(t *testing.T) {
+	panicked := strings.Repeat("RAX: 0000000000000000\n", 100) + "Kernel panic - not syncing\n"
+	for before, want := range map[string]string{
+		"booting\ncb-agent: no disk\n":              "cb-agent: no disk",
+		"booting\nOops: int3\nRIP: hrtimer_start\n": "Oops: int3 RIP: hrtimer_start",
+		"booting\n": "Kernel panic",
+	} {
+		if got := telling(before + panicked); !strings.Contains(got, want) || len(got) > maxMessage {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
