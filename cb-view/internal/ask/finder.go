@@ -81,6 +81,7 @@ func (a Asker) Finder() *picker.Picker {
 // keepCurrent asks a picker's query again when more files become known.
 func (a Asker) keepCurrent(p *picker.Picker, files *fileIndex) {
 	p.OnPoll = func() {
+		p.Growing = a.Workspace.IsOpen() && !a.Workspace.AllListed()
 		if a.Workspace.IsOpen() && a.Workspace.Files() != files.set {
 			p.OnQuery(p.Query())
 		}

@@ -163,6 +163,9 @@ func (w *Window) Update() {
 	}
 	if p, ok := w.dialog.(*picker.Picker); ok && p.Chosen() {
 		w.run.Hurry(ask.Jobs) // the keys after that enter are not meant for the dialog
+		if p.Growing {
+			w.space.HurryListing()
+		}
 	}
 	if !w.space.IsOpen() {
 		if !w.space.Opening() && w.welcome == nil {

@@ -53,6 +53,14 @@ func (w *Workspace) listMore() {
 		})
 }
 
+// HurryListing has keys and frames wait for the listing's next part.
+func (w *Workspace) HurryListing() {
+	if !w.Opening() {
+		w.listMore()
+		w.run.Hurry(listJob)
+	}
+}
+
 // giveUp leaves the listing as it is until the subject is opened again.
 func (w *Workspace) giveUp() { w.stage, w.incomplete = complete, true }
 

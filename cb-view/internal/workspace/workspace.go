@@ -96,6 +96,9 @@ func (w *Workspace) Files() *changeset.Set { return w.files }
 // Listed reports whether the changed files are known.
 func (w *Workspace) Listed() bool { return w.stage >= changesKnown }
 
+// AllListed reports whether the unchanged files are known too.
+func (w *Workspace) AllListed() bool { return w.stage >= treeKnown }
+
 // HasTree reports whether the unchanged files are known too.
 func (w *Workspace) HasTree() bool { return w.tree != nil }
 

@@ -53,6 +53,8 @@ type Picker struct {
 	OnPoll func()
 	// Waiting is set while the list does not answer the query yet. Enter then takes effect when it does.
 	Waiting bool
+	// Growing is set while more items may come. Enter on an empty list then waits for them.
+	Growing bool
 
 	query          field.Field
 	items          []Item
@@ -106,7 +108,8 @@ func (p *Picker) Poll() intent.Intent {
 func (p *Picker) Chosen() bool { return p.chosen }
 
 func (p *Picker) choose(newTab bool) intent.Intent {
-	if p.chosen, p.newTab = p.Waiting, newTab; p.Waiting || len(p.items) == 0 {
+	p.chosen, p.newTab = p.Waiting || p.Growing && len(p.items) == 0, newTab
+	if p.chosen || len(p.items) == 0 {
 		return nil
 	}
 	return p.items[p.list.Cursor].Choose(newTab)
