@@ -58,7 +58,8 @@ func branch(window int) string { return fmt.Sprint("change-", window) }
 func TestSoak(t *testing.T) {
 	t.Logf("-seed %d", *seed)
 	const windows = 6
-	home, repo, random := harness.NewHome(t), project(t, windows), rand.New(rand.NewPCG(*seed, 0))
+	// Random keys can start a reply and take it to the editor.
+	home, repo, random := harness.NewHome(t).With("VISUAL=true"), project(t, windows), rand.New(rand.NewPCG(*seed, 0))
 	t.Cleanup(harness.RemoveBuild)
 	var open [windows]*harness.Terminal
 	for i := range open {
