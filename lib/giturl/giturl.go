@@ -91,20 +91,22 @@ func parseFull(scheme, rest string) (URL, error) {
 	authority, _, _ := strings.Cut(rest, "/")
 	at := strings.LastIndexByte(authority, '@')
 	u := URL{scheme: scheme, host: strings.ToLower(authority[at+1:]), path: rest[len(authority):]}
+	userinfo, web := authority[:max(at, 0)], scheme == "http" || scheme == "https"
+	keepsUser := userinfo != "" && (web || userinfo[0] != ':')
 	// A slash in a password makes the start of it pass for a port, and the rest for a path.
 	_, port, hasPort := strings.Cut(u.host[strings.LastIndexByte(u.host, ']')+1:], ":")
-	if strings.Trim(port, "0123456789") != "" || hasPort && at < 0 && strings.Contains(strings.ReplaceAll(u.path, "/@", ""), "@") {
+	if strings.Trim(port, "0123456789") != "" || hasPort && !keepsUser && strings.Contains(strings.ReplaceAll(u.path, "/@", ""), "@") {
 		return URL{}, wire.Errorf(wire.Invalid, "the URL's port cannot be told from a path or a password; start the path with a slash, and write one in a password as %%2F")
 	}
-	switch userinfo := authority[:max(at, 0)]; {
-	case scheme == "http" || scheme == "https":
+	switch {
+	case web:
 		if strings.ContainsAny(u.path, "?#") {
 			return URL{}, refuse("has a query or a fragment")
 		}
 		if u.secret = userinfo; strings.ContainsFunc(unescape(userinfo), unicode.IsControl) {
 			return URL{}, refuse("holds a control character")
 		}
-	case userinfo != "" && userinfo[0] != ':':
+	case keepsUser:
 		user, _, _ := strings.Cut(userinfo, ":") // ssh takes no password from a URL
 		u.login = user + "@"
 	}

@@ -72,7 +72,8 @@ func TestRefusalsNameTheCauseAndNotThePassword(t *testing.T) {
 }
 
 func FuzzWhatIsPassedOnReadsTheSame(f *testing.F) {
-	for _, seed := range []string{"https://a:b@git.example/c", "git@[::1]:a/", "ssh://a:b@git.example:22/c", "ssh://:@a/b", "file:///a"} {
+	for _, seed := range []string{"https://a:b@git.example/c", "git@[::1]:a/", "ssh://a:b@git.example:22/c", "ssh://:@a/b", "file:///a",
+		"ssh://@a:1/b@", "ssh://:p@a:1/b@", "https://@a:1/b@"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, typed string) {
