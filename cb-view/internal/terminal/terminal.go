@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -30,6 +31,8 @@ type Terminal struct {
 	screen            tcell.Screen // nil until Engage
 	shown             canvas.Frame
 	graphics          graphics
+	// resized means that tcell may have dropped cells, even if the size is by now the one that was shown.
+	resized atomic.Bool
 }
 
 // Open finds the terminal.
@@ -124,6 +127,7 @@ func (t *Terminal) pump() {
 	go t.screen.ChannelEvents(raw, nil)
 	var queue []input.Event
 	var translate translator
+	sized := false // the first such event only tells the size
 	for {
 		var out chan<- input.Event
 		var next input.Event
@@ -138,6 +142,10 @@ func (t *Terminal) pump() {
 		case event, open := <-raw:
 			if !open {
 				return
+			}
+			if _, ok := event.(*tcell.EventResize); ok {
+				t.resized.Store(sized)
+				sized = true
 			}
 			if translated := translate.event(event); translated != nil {
 				queue = append(queue, translated)
@@ -178,7 +186,7 @@ func (t *Terminal) Show(frame *canvas.Frame) error {
 	if err := t.Engage(); err != nil {
 		return err
 	}
-	fresh := frame.W != t.shown.W || frame.H != t.shown.H
+	fresh := t.resized.Swap(false) || frame.W != t.shown.W || frame.H != t.shown.H
 	if fresh && t.shown.W != 0 {
 		t.clearPictures()
 		t.screen.Clear()
