@@ -3,7 +3,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -18,7 +17,6 @@ import (
 	"code-browser/e2e/harness"
 	"code-browser/e2e/served"
 	"code-browser/lib/rest"
-	"code-browser/lib/wire"
 )
 
 // A shop is a server, one of its users, and two sites on loopback that its operator lets sandboxes be given.
@@ -82,8 +80,8 @@ func (s *shop) create(request rest.CreateSandbox) rest.Sandbox {
 
 func (s *shop) sh(sandbox rest.Sandbox, text string) string {
 	s.Helper()
-	var out bytes.Buffer
-	_, err := s.user.Client.Exec(s.Context(), sandbox.ID, rest.Command{Argv: []string{"sh", "-c", text}}, wire.Streams{Stdout: &out, Stderr: &out})
+	var out harness.Printed
+	_, err := s.user.Client.Exec(s.Context(), sandbox.ID, rest.Command{Argv: []string{"sh", "-c", text}}, out.Streams())
 	s.must(err)
 	return out.String()
 }

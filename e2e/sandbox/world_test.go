@@ -153,8 +153,8 @@ func (b box) exec(ctx context.Context, command api.SandboxCommand, streams wire.
 // run returns both streams together.
 func (b box) run(command api.SandboxCommand) (string, api.Run) {
 	b.Helper()
-	var out bytes.Buffer
-	run, err := b.exec(b.Context(), command, wire.Streams{Stdout: &out, Stderr: &out})
+	var out harness.Printed
+	run, err := b.exec(b.Context(), command, out.Streams())
 	b.must(err)
 	return out.String(), run
 }

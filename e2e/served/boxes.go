@@ -8,7 +8,6 @@ import (
 	"code-browser/e2e/harness"
 	"code-browser/e2e/standin"
 	"code-browser/lib/rest"
-	"code-browser/lib/wire"
 )
 
 // Boxes is a running server that can reach a forge and has its GitHub App, and a user of that server.
@@ -50,8 +49,8 @@ func (b *Boxes) Try(name, script string) (output string, ok bool) {
 	b.Server.t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 4*harness.Patience) // the box may be emulated, and still booting
 	defer cancel()
-	var out strings.Builder
-	run, err := b.User.Client.Exec(ctx, name, rest.Command{Argv: []string{"sh", "-ec", script}}, wire.Streams{Stdout: &out, Stderr: &out})
+	var out harness.Printed
+	run, err := b.User.Client.Exec(ctx, name, rest.Command{Argv: []string{"sh", "-ec", script}}, out.Streams())
 	b.Server.must(err)
 	return out.String() + run.Reason, run.ExitCode == 0
 }

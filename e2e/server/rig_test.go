@@ -100,8 +100,8 @@ func script(text string) rest.Command { return rest.Command{Argv: []string{"sh",
 // sh returns both streams together.
 func (u user) sh(id, text string) string {
 	u.Helper()
-	var out strings.Builder
-	run, err := u.Client.Exec(u.Context(), id, script(text), wire.Streams{Stdout: &out, Stderr: &out})
+	var out harness.Printed
+	run, err := u.Client.Exec(u.Context(), id, script(text), out.Streams())
 	if err != nil || run.Status != api.RunRan {
 		u.Fatalf("%s: %+v, %v", text, run, err)
 	}
