@@ -166,16 +166,25 @@ func (h *Home) Alive(pid int) bool {
 	return slices.ContainsFunc(h.Processes(), func(p Process) bool { return p.PID == pid })
 }
 
-// WaitDead waits for one of the home's processes to end.
+// WaitDead waits until a process has ended, and so has closed its sockets and dropped its locks.
 func (h *Home) WaitDead(pid int) {
 	h.t.Helper()
-	Eventually(h.t, "a process to end", func() bool { return !h.Alive(pid) })
+	Eventually(h.t, "a process to end", func() bool { return !Running(pid) })
 }
 
 // WaitEmpty waits for all of the home's processes to end.
 func (h *Home) WaitEmpty() {
 	h.t.Helper()
-	Eventually(h.t, "every process to end", func() bool { return len(h.Processes()) == 0 })
+	var seen []int
+	Eventually(h.t, "every process to end", func() bool {
+		listed := h.Processes()
+		for _, process := range listed {
+			if !slices.Contains(seen, process.PID) {
+				seen = append(seen, process.PID)
+			}
+		}
+		return len(listed) == 0 && !slices.ContainsFunc(seen, Running)
+	})
 }
 
 // Open runs cb open in a repository, on a terminal of 80×24 with a dark background.

@@ -21,3 +21,10 @@ func (h *Home) Processes() (processes []Process) {
 	}
 	return processes
 }
+
+// Running reports whether a process may still hold files. One that is dying leaves Processes before it closes them.
+func Running(pid int) bool {
+	const zombie = 5 // SZOMB in sys/proc.h
+	process, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	return err == nil && process.Proc.P_stat != zombie
+}

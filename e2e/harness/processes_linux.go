@@ -26,3 +26,11 @@ func (h *Home) Processes() (processes []Process) {
 	}
 	return processes
 }
+
+// Running reports whether a process may still hold files. One that is dying leaves Processes before it closes them, and
+// its first thread is a zombie before the others have gone.
+func Running(pid int) bool {
+	status, err := os.ReadFile(filepath.Join("/proc", strconv.Itoa(pid), "status"))
+	zombie := strings.Contains(string(status), "\nState:\tZ") && strings.Contains(string(status), "\nThreads:\t1\n")
+	return err == nil && !zombie
+}

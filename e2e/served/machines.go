@@ -25,9 +25,3 @@ func (s *Server) Machines() (pids []int) {
 	}
 	return pids
 }
-
-// Alive reports whether a process has yet to end.
-func Alive(pid int) bool {
-	text, err := os.ReadFile(fmt.Sprint("/proc/", pid, "/stat"))
-	return err == nil && !strings.Contains(string(text), ") Z ")
-}

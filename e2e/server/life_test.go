@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"code-browser/e2e/harness"
-	"code-browser/e2e/served"
 	"code-browser/lib/rest"
 	"code-browser/lib/wire"
 )
@@ -124,7 +123,7 @@ func TestARestartIsReconciled(t *testing.T) {
 			if got := ended(); !strings.Contains(got, "was lost") && !strings.Contains(got, "the server is stopping") {
 				t.Errorf("its command ended as %s", got)
 			}
-			harness.Eventually(t, "the machine to die with the server", func() bool { return !slices.ContainsFunc(machines, served.Alive) })
+			harness.Eventually(t, "the machine to die with the server", func() bool { return !slices.ContainsFunc(machines, harness.Running) })
 			u.server.Start()
 			u.nothingLeft()
 			u.equal("what ran", u.settled("running"), "failed: the server was restarted")
