@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -118,23 +119,37 @@ func comment(w *harness.Terminal, text string) {
 	w.Keys("C").WaitFor("ctrl-s").Type(text).WaitFor(text).Keys("ctrl-s")
 }
 
+// killServices spares a service whose next death would make the supervisor refuse its calls for a while. A window then
+// rightly shows an error in place of the change.
 func killServices(ctx context.Context, home *harness.Home) (kills int) {
+	const steady, maxQuickDeaths = 10 * time.Second, 4
 	random := rand.New(rand.NewPCG(*seed, 1))
+	firstSeen, quickDeaths := map[int]time.Time{}, map[string]int{}
 	for tick := time.Tick(killPeriod); ; {
 		select {
 		case <-tick:
 		case <-ctx.Done():
 			return kills
 		}
-		var victims []int
+		var victims []harness.Process
 		for _, process := range home.Processes() {
-			for _, service := range append(api.Services(), "parse") {
-				if process.Name == "cb-"+service {
-					victims = append(victims, process.PID)
-				}
+			if service := strings.TrimPrefix(process.Name, "cb-"); service != "parse" && !slices.Contains(api.Services(), service) {
+				continue
+			}
+			if since, seen := firstSeen[process.PID]; !seen {
+				firstSeen[process.PID] = time.Now()
+			} else if time.Since(since) >= steady {
+				quickDeaths[process.Name] = 0
+			}
+			if quickDeaths[process.Name] < maxQuickDeaths {
+				victims = append(victims, process)
 			}
 		}
-		if len(victims) > 0 && syscall.Kill(victims[random.IntN(len(victims))], syscall.SIGKILL) == nil {
+		if len(victims) == 0 {
+			continue
+		}
+		if victim := victims[random.IntN(len(victims))]; syscall.Kill(victim.PID, syscall.SIGKILL) == nil {
+			quickDeaths[victim.Name]++
 			kills++
 		}
 	}
