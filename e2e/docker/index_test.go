@@ -77,6 +77,7 @@ func withGoTools(t *testing.T) func(*world) {
 func TestIndexesInContainers(t *testing.T) {
 	w := newWorldWith(t, withGoTools(t), `sandbox.images = ["go:1.19=registry.example/missing:1", "go:1.18=registry.example/old:1"]`)
 	w.push(t, "golang:1.26", []string{"PATH=/bin"}, busybox(t), goImage("image", "1.26.1"))
+	w.trickle.Store(new("golang"))
 	old := w.push(t, "old:1", []string{"PATH=/bin"}, busybox(t), goImage("old image", "1.18.1"))
 	dev := w.push(t, "dev:1", nil, busybox(t), goImage("devcontainer", "1.25.2"))
 	module := func(dir, version string, places ...string) {
@@ -117,6 +118,10 @@ func TestIndexesInContainers(t *testing.T) {
 		equal(t, "its answer", lookUp(t, "b", 12).Source, api.SourceSCIP)
 		far := lookUp(t, "b", 21)
 		equal(t, "the server's answer", far.Package+" "+far.Text, "go/far/far.go func Far() {} // of the image")
+	})
+	t.Run("a pull that trickles is tried again", func(t *testing.T) {
+		_, log := w.open(t, "HEAD").up(t, registryHost+"/golang:1.26")
+		contains(t, "the log", log, "Pulling again: that took more than 150 s")
 	})
 	t.Run("an image that cannot be pulled leaves the VM", func(t *testing.T) {
 		equal(t, "the place", states["c"].Status()+" "+states["c"].Where, "ready, 1 file the VM")

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"code-browser/e2e/harness"
 	"code-browser/lib/authority"
@@ -40,6 +41,8 @@ type internet struct {
 	registry http.RoundTripper
 	// fetches counts the requests for the content of a blob that have come through the proxy.
 	fetches atomic.Int32
+	// trickle, if set, is a repository whose next blob never ends.
+	trickle atomic.Pointer[string]
 }
 
 func must(t *testing.T, err error) {
@@ -57,12 +60,20 @@ func newInternet(t *testing.T) *internet {
 	must(t, os.WriteFile(i.roots, root, 0o644))
 
 	i.sites.HandleFunc(siteHost+"/", func(w http.ResponseWriter, r *http.Request) { fmt.Fprintln(w, "hello from", r.URL.Path) })
-	i.sites.Handle(registryHost+"/", &httputil.ReverseProxy{Transport: i.registry, Rewrite: func(r *httputil.ProxyRequest) {
+	registry := &httputil.ReverseProxy{Transport: i.registry, Rewrite: func(r *httputil.ProxyRequest) {
 		if r.In.Method == http.MethodGet && strings.Contains(r.In.URL.Path, "/blobs/") {
 			i.fetches.Add(1)
 		}
 		r.Out.URL.Scheme, r.Out.URL.Host = "http", registryHost
-	}})
+	}}
+	i.sites.Handle(registryHost+"/", registry)
+	i.sites.HandleFunc("GET "+registryHost+"/v2/{repository}/blobs/{digest}", func(w http.ResponseWriter, r *http.Request) {
+		if slow := i.trickle.Load(); slow != nil && *slow == r.PathValue("repository") && i.trickle.CompareAndSwap(slow, nil) {
+			trickle(w, r)
+		} else {
+			registry.ServeHTTP(w, r)
+		}
+	})
 	plain, secure := httptest.NewServer(i.sites), httptest.NewUnstartedServer(i.sites)
 	secure.TLS = &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) { return issuer.Leaf(hello.ServerName) }}
 	secure.StartTLS()
@@ -72,6 +83,14 @@ func newInternet(t *testing.T) *internet {
 	}
 	i.parent = parent.URL
 	return i
+}
+
+// trickle sends just enough that nothing takes it for stalled.
+func trickle(w http.ResponseWriter, r *http.Request) {
+	for tick := time.Tick(5 * time.Second); r.Context().Err() == nil; <-tick {
+		fmt.Fprint(w, " ")
+		_ = http.NewResponseController(w).Flush() // the context says when the client has left
+	}
 }
 
 // tunnels is a proxy that leads each port of the internet's hosts to an address.

@@ -3,7 +3,6 @@
 package docker
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -131,11 +130,11 @@ func (m machine) exec(ctx context.Context, command api.SandboxCommand, streams w
 	return api.VMExec.Call(ctx, m.client, api.VMExecParams{SandboxParams: m.SandboxParams, SandboxCommand: command, Record: true}, streams)
 }
 
-// run returns both streams together.
+// run returns the standard output, and then the errors.
 func (m machine) run(t *testing.T, command api.SandboxCommand) (string, api.Run) {
 	t.Helper()
-	var out bytes.Buffer
-	run, err := m.exec(step(t), command, wire.Streams{Stdout: &out, Stderr: &out})
+	var out harness.Printed
+	run, err := m.exec(step(t), command, out.Streams())
 	must(t, err)
 	return out.String(), run
 }

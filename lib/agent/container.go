@@ -32,6 +32,8 @@ type UpParams struct {
 	Env []string `json:"env"`
 	// Shared is added to the environment of every container, and of every step of a build.
 	Shared []string `json:"shared,omitempty"`
+	// PullSeconds bounds each attempt to pull an image. The devcontainer's CLI pulls for itself.
+	PullSeconds int `json:"pull_seconds"`
 }
 
 // StopDockerParams are the parameters of StopDocker.

@@ -210,6 +210,10 @@ var schema = slices.Concat([]Key{
 		Help: "In a VM, use the official image for a project's language and version",
 	}.boolean(func(v *Values) *bool { return &v.Sandbox.LanguageContainers }),
 	Key{
+		Name: "sandbox.pull_seconds", Default: "150", Min: 1, Max: 1800, Scopes: userOnly,
+		Help: "How long each of the two attempts to pull a language container's image may take",
+	}.integer(func(v *Values) *int { return &v.Sandbox.PullSeconds }),
+	Key{
 		Name: "sandbox.image_registry", Default: "docker.io/library", Scopes: userOnly,
 		Help: "Where the official images are pulled from",
 	}.imagePrefix(func(v *Values) *string { return &v.Sandbox.ImageRegistry }),

@@ -63,7 +63,7 @@ type Sandbox struct {
 	RunIn        string // "auto", "devcontainer" or "sandbox"
 
 	MemoryMiB, CPUs, Processes, DiskGiB int
-	IdleSeconds                         int
+	IdleSeconds, PullSeconds            int
 	PreviewPort                         int
 
 	Toolchains []string // absolute paths

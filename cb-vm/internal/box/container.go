@@ -28,6 +28,7 @@ func (b *Box) HasDevcontainer(ctx context.Context) (bool, error) {
 func (b *Box) Up(ctx context.Context, image, project string, log io.Writer) (agent.Container, error) {
 	params := agent.UpParams{
 		Container: image, Project: project, Env: environment(b.machine.Path, b.config.Env, api.SandboxCommand{}), Shared: b.config.Env,
+		PullSeconds: b.config.PullSeconds,
 	}
 	if image == "" {
 		params.Container = agent.Devcontainer

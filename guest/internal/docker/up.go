@@ -102,8 +102,8 @@ func (j job) image(ctx context.Context) (container, error) {
 	fmt.Fprintln(j.log, "Starting a container of", j.Container)
 	// Pulling apart from running tells their failures apart.
 	if j.api.do(ctx, "GET", "/images/"+j.Container+"/json") != nil {
-		if _, err := j.run(ctx, "sh", "-c", `exec docker pull -- "$0" >&2`, j.Container); err != nil {
-			return container{}, fmt.Errorf("it could not be pulled: %s", cmp.Or(j.log.complaint, "see its log"))
+		if err := j.pull(ctx); err != nil {
+			return container{}, err
 		}
 	}
 	id, err := j.run(ctx, "docker", "run", "--detach", "--network", "host", "--no-healthcheck", "--user", fmt.Sprint(agent.User, ":", agent.User),
