@@ -45,7 +45,7 @@ func (m Unary[P, R]) Receive(ctx context.Context, c *Client, params P, sent io.R
 }
 
 // Call sends params and passes each item to each as it arrives. An error from each cancels the call and is returned.
-// Once an item has been passed on, the call is not retried.
+// A retry goes on after the items that were passed on, provided that its answer begins with just those.
 func (m Stream[P, I, R]) Call(ctx context.Context, c *Client, params P, each func(I) error) (R, error) {
 	return call[P, I, R](ctx, c, Method(m), params, receiver[I]{item: each})
 }
@@ -91,7 +91,21 @@ type receiver[I any] struct {
 	item  func(I) error
 	bytes io.Writer
 	reset func() // forgets what was received, so that the call can start again; nil if that is impossible
-	used  bool
+
+	passed trail // the items that it has taken
+	wrote  bool  // whether it has taken bytes
+}
+
+// offer passes on the last item of a trail, unless an earlier attempt has.
+func (r *receiver[I]) offer(item I, seen trail) error {
+	switch {
+	case seen.items > r.passed.items:
+		r.passed = seen
+		return r.item(item)
+	case seen.items == r.passed.items && seen != r.passed:
+		return errDiverged
+	}
+	return nil
 }
 
 // errHungUp marks a connection that ended before its last line.
@@ -103,12 +117,13 @@ func call[P, I, R any](ctx context.Context, c *Client, m Method, params P, to re
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return result, ctx.Err()
-		case !errors.Is(err, errHungUp):
+		case !errors.Is(err, errHungUp) && !errors.Is(err, errDiverged):
 			return result, err
-		case !m.Retry || attempt == attempts || to.used && to.reset == nil:
+		case !m.Retry || attempt == attempts || errors.Is(err, errDiverged) || to.wrote && to.reset == nil:
 			return result, Errorf(Unavailable, "the %s service stopped before it finished %s; try again", m.Service(), m.Name)
 		case to.reset != nil:
 			to.reset()
+			to.passed = trail{}
 		}
 	}
 }
@@ -137,7 +152,7 @@ func receive[I, R any](conn io.ReadCloser, m Method, to *receiver[I]) (R, error)
 	r.Reset(conn)
 	defer readers.Put(r)
 	defer r.Reset(nil)
-	for {
+	for seen := (trail{}); ; {
 		line, err := readLine(r)
 		if errors.Is(err, errLongLine) {
 			return none, err
@@ -151,11 +166,15 @@ func receive[I, R any](conn io.ReadCloser, m Method, to *receiver[I]) (R, error)
 		switch {
 		case message.Error != nil:
 			return none, message.Error
+		case message.Result != nil && seen.items < to.passed.items:
+			return none, errDiverged
 		case message.Result != nil:
 			return *message.Result, nil
 		case message.Item != nil && to.item != nil:
-			err = to.item(*message.Item)
+			seen = seen.then(line)
+			err = to.offer(*message.Item, seen)
 		case message.Bytes > 0 && message.Bytes <= MaxChunk && to.bytes != nil:
+			to.wrote = true
 			err = pass(to.bytes, r, message.Bytes)
 			if errors.Is(err, io.EOF) || isNetError(err) {
 				err = errHungUp
@@ -163,7 +182,6 @@ func receive[I, R any](conn io.ReadCloser, m Method, to *receiver[I]) (R, error)
 		default:
 			err = fmt.Errorf("unexpected answer to %s: %.80q", m.Name, line)
 		}
-		to.used = true
 		if err != nil {
 			return none, err
 		}

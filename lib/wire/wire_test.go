@@ -162,7 +162,9 @@ func TestCancellingReachesTheHandler(t *testing.T) {
 func TestStoppingServerIsNoShortList(t *testing.T) {
 	s, _ := waitingServer()
 	c, stop := serve(t, s)
-	if _, err := count.Call(t.Context(), c, 0, func(int) error { stop(); return nil }); CodeOf(err) != Unavailable {
+	once := count
+	once.Retry = false
+	if _, err := once.Call(t.Context(), c, 0, func(int) error { stop(); return nil }); CodeOf(err) != Unavailable {
 		t.Errorf("got %v", err)
 	}
 }
@@ -214,9 +216,9 @@ func TestRetries(t *testing.T) {
 	if content, _, err := fill.Collect(ctx, c, 0, 0); string(content) != "cd" || err != nil {
 		t.Errorf("collected bytes start afresh: got %q, %v", content, err)
 	}
-	c, dials := playing(item, whole)
-	if _, err := count.Call(ctx, c, 0, ignore); CodeOf(err) != Unavailable || *dials != 1 {
-		t.Errorf("an item that was passed on forbids a retry: got %v after %d dials", err, *dials)
+	c, dials := playing(`{"bytes":4}`+"\nab", `{"result":{}}`+"\n")
+	if _, err := fill.Call(ctx, c, 0, io.Discard); CodeOf(err) != Unavailable || *dials != 1 {
+		t.Errorf("a byte that was passed on forbids a retry: got %v after %d dials", err, *dials)
 	}
 	c, dials = playing()
 	if _, err := echo.Call(ctx, c, ""); CodeOf(err) != Unavailable || *dials != 1 {
@@ -225,6 +227,36 @@ func TestRetries(t *testing.T) {
 	c, dials = playing()
 	if _, err := count.Call(ctx, c, 0, ignore); CodeOf(err) != Unavailable || *dials != attempts {
 		t.Errorf("retries end: got %v after %d dials", err, *dials)
+	}
+}
+
+func TestARetriedStreamGoesOnWhereItBrokeOff(t *testing.T) {
+	items := func(numbers ...int) (lines string) {
+		for _, n := range numbers {
+			lines += fmt.Sprintf(`{"item":%d}`+"\n", n)
+		}
+		return lines
+	}
+	const done = `{"result":"done"}` + "\n"
+	for name, test := range map[string]struct {
+		answers []string
+		want    []int
+		whole   bool
+	}{
+		"the same answer":        {[]string{items(1, 2), items(1, 2, 3) + done}, []int{1, 2, 3}, true},
+		"only the end was lost":  {[]string{items(1, 2), items(1, 2) + done}, []int{1, 2}, true},
+		"a break while it skips": {[]string{items(1, 2), items(1), items(1, 2, 3) + done}, []int{1, 2, 3}, true},
+		"two breaks":             {[]string{items(1), items(1, 2), items(1, 2, 3) + done}, []int{1, 2, 3}, true},
+		"another first item":     {[]string{items(1, 2), items(9, 2, 3) + done}, []int{1, 2}, false},
+		"another order":          {[]string{items(1, 2), items(2, 1, 3) + done}, []int{1, 2}, false},
+		"a shorter answer":       {[]string{items(1, 2), items(1) + done}, []int{1, 2}, false},
+	} {
+		c, dials := playing(test.answers...)
+		var got []int
+		_, err := count.Call(t.Context(), c, 0, func(n int) error { got = append(got, n); return nil })
+		if !slices.Equal(got, test.want) || *dials != len(test.answers) || (err == nil) != test.whole || err != nil && CodeOf(err) != Unavailable {
+			t.Errorf("%s: got %v, %v after %d dials", name, got, err, *dials)
+		}
 	}
 }
 
