@@ -103,15 +103,16 @@ func Fixed(c *Codec, arrays ...[]byte) {
 
 // Slice codes a list, each of whose items takes at least a byte.
 func Slice[T any](c *Codec, items *[]T, code func(*T, *Codec)) {
-	// A length that was read is believed only so far, since an item may be much larger than its bytes.
-	const maxReserved = 1024
+	// A length that was read is believed only as items bear it out, since one may be much larger than its bytes.
+	const firstRoom, growth = 1024, 4
 	count := len(*items)
-	if Int(c, &count); c.reading && count > 0 {
-		*items = make([]T, 0, min(count, maxReserved))
-	}
+	Int(c, &count)
 	for i := 0; i < count && !c.failed; i++ {
 		if c.reading {
-			*items = append(*items, *new(T))
+			if i == cap(*items) {
+				*items = append(make([]T, 0, min(count, max(firstRoom, growth*i))), *items...)
+			}
+			*items = (*items)[:i+1]
 		}
 		code(&(*items)[i], c)
 	}

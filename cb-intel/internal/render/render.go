@@ -55,7 +55,7 @@ func (s *Service) do(ctx context.Context, job worker.Job, answer codec.Value) ([
 	return encoded, err
 }
 
-func (s *Service) parse(ctx context.Context, p api.MarkdownParams) (d *markup.Document, encoded []byte, err error) {
+func (s *Service) parse(ctx context.Context, p api.MarkdownParams, into codec.Value) (encoded []byte, err error) {
 	source, job := newBuffer("Markdown", markup.MaxSource), worker.Job{Task: worker.TaskMarkdown}
 	if p.Blob != "" {
 		_, err = api.GitBlob.Call(ctx, s.Client, p.BlobParams, source)
@@ -64,24 +64,31 @@ func (s *Service) parse(ctx context.Context, p api.MarkdownParams) (d *markup.Do
 		_, err = io.WriteString(source, p.Body)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	d, job.Blob = new(markup.Document), source.Bytes()
-	encoded, err = s.do(ctx, job, d)
-	return d, encoded, err
+	job.Blob = source.Bytes()
+	return s.do(ctx, job, into)
 }
 
 func (s *Service) markdown(ctx context.Context, p api.MarkdownParams, w io.Writer) (wire.None, error) {
-	d, encoded, err := s.parse(ctx, p)
-	if err != nil {
-		return wire.None{}, err
+	encoded, err := s.document(ctx, p)
+	if err == nil {
+		_, err = w.Write(encoded)
 	}
-	if p.Colours {
-		s.colour(ctx, d.Blocks)
-		encoded = codec.Encode(d)
-	}
-	_, err = w.Write(encoded)
 	return wire.None{}, err
+}
+
+// document decodes the worker's answer only to colour it. Whoever reads a document checks it.
+func (s *Service) document(ctx context.Context, p api.MarkdownParams) ([]byte, error) {
+	if !p.Colours {
+		return s.parse(ctx, p, nil)
+	}
+	var d markup.Document
+	if _, err := s.parse(ctx, p, &d); err != nil {
+		return nil, err
+	}
+	s.colour(ctx, d.Blocks)
+	return codec.Encode(&d), nil
 }
 
 func (s *Service) colour(ctx context.Context, blocks []markup.Block) {
@@ -123,7 +130,8 @@ func paint(line *markup.Text, spans []api.Span) {
 func (s *Service) Outline(ctx context.Context, blob api.BlobParams) (api.Outline, error) {
 	const maxHeadings, maxName = 10_000, 200
 	outline := api.Outline{Language: "Markdown", Definitions: []api.Definition{}}
-	d, _, err := s.parse(ctx, api.MarkdownParams{BlobParams: blob})
+	var d markup.Document
+	_, err := s.parse(ctx, api.MarkdownParams{BlobParams: blob}, &d)
 	if code := wire.CodeOf(err); code == wire.Limit || code == wire.Invalid {
 		outline.Notice = err.Error()
 		return outline, nil

@@ -81,7 +81,8 @@ func (t *Turn) End() {
 	t.worker, t.holding = nil, false
 }
 
-// Do runs a job, fills in the zero value answer, and also returns that as it was encoded.
+// Do runs a job, fills in the zero value answer, and also returns that as it was encoded. With no answer, the bytes
+// are left for whoever gets them to check.
 func (t *Turn) Do(ctx context.Context, job Job, answer codec.Value) ([]byte, error) {
 	if !t.holding {
 		select {
@@ -104,7 +105,7 @@ func (t *Turn) Do(ctx context.Context, job Job, answer codec.Value) ([]byte, err
 		refusal, encoded, err := w.exchange(job)
 		intact := spared()
 		cancel()
-		if err == nil && len(refusal) == 0 {
+		if err == nil && len(refusal) == 0 && answer != nil {
 			err, reused = codec.Decode(encoded, answer), false
 		}
 		if err != nil || !intact || len(job.Blob) > maxKept {
