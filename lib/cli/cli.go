@@ -30,8 +30,11 @@ func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func Main(root *cobra.Command) { os.Exit(run(root)) }
 
 func run(root *cobra.Command) int {
-	root.Version = build.String()
-	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	// Cobra's own flag is worded by a template, and linking text/template keeps every unused method in the program.
+	root.Flags().BoolFuncP("version", "v", "print the version", func(string) error {
+		fmt.Println(root.Name(), build.String())
+		return Exit(0)
+	})
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().String("profile", "", "use the separate instance called `NAME` (default $CB_PROFILE)")
 	// Cobra checks flags and arguments before it runs a command, so any error until then is one of usage.
