@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httputil"
 	"os"
 	"path/filepath"
 	"slices"
@@ -194,10 +196,28 @@ func (m machine) get(t *testing.T, port uint16) string {
 	return reply.String()
 }
 
+const registryPassword = "known-to-the-proxy-alone"
+
+// pushPrivate is push for an image that needs registryPassword.
+func (w *world) pushPrivate(t *testing.T, layers ...files) string {
+	registry := &httputil.ReverseProxy{Transport: w.registry, Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host = "http", registryHost
+	}}
+	w.sites.HandleFunc(registryHost+"/v2/team/private/", func(reply http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != registryPassword {
+			http.Error(reply, "who are you?", http.StatusUnauthorized)
+			return
+		}
+		registry.ServeHTTP(reply, r)
+	})
+	return w.push(t, "team/private:1", nil, layers...)
+}
+
 func TestComposeAndAFailure(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
-	base := w.push(t, "base:1", nil, busybox(t), fetcher(t))
+	w := newWorld(t, fmt.Sprintf(`egress.credentials.registry = {host = %q, paths = ["/v2/team"], user = "ada", command = ["echo", %q]}`,
+		registryHost, registryPassword))
+	base := w.pushPrivate(t, busybox(t), fetcher(t))
 	w.repo.Write(".devcontainer/devcontainer.json", `{
 	"dockerComposeFile": "compose.yml", "service": "app", "workspaceFolder": "/src", "forwardPorts": ["pages:8000"],
 	"initializeCommand": "echo the mirror is $(echo down); test -e /tmp/mended",
@@ -214,7 +234,7 @@ func TestComposeAndAFailure(t *testing.T) {
 			contains(t, "what cb said", result.Stderr, want)
 		}
 	})
-	t.Run("compose starts at the second try", func(t *testing.T) {
+	t.Run("compose starts at the second try, from a private image", func(t *testing.T) {
 		m := w.open(t, "HEAD")
 		failed, _ := m.up(t, "")
 		equal(t, "the first try", failed.State, api.ContainerFailed)

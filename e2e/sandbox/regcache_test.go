@@ -62,21 +62,26 @@ func (b box) fetch(method, address, authorization string) string {
 	return fmt.Sprint(reply.StatusCode, " ", string(body))
 }
 
-func TestSandboxesShareTheRegistryCache(t *testing.T) {
-	w := newWorld(t)
-	sites := authority.New(func() (string, error) { return t.TempDir(), nil })
-	root, err := sites.Root([]string{"registry.localhost", "cdn.localhost"})
+// sites has the user trust an authority for some hosts. It returns a function that serves one, and gives its HOST:PORT.
+func (w *world) sites(hosts ...string) (serve func(host string, handler http.HandlerFunc) string) {
+	sites := authority.New(func() (string, error) { return w.TempDir(), nil })
+	root, err := sites.Root(hosts)
 	w.must(err)
 	w.home = w.home.With("SSL_CERT_FILE=" + w.write(filepath.Join(w.home.Dir, "roots.pem"), string(root)))
-	serve := func(host string, handler http.HandlerFunc) string {
+	return func(host string, handler http.HandlerFunc) string {
 		leaf, err := sites.Leaf(host)
 		w.must(err)
 		server := httptest.NewUnstartedServer(handler)
 		server.TLS = &tls.Config{Certificates: []tls.Certificate{*leaf}}
 		server.StartTLS()
-		t.Cleanup(server.Close)
+		w.Cleanup(server.Close)
 		return fmt.Sprint(host, ":", server.Listener.Addr().(*net.TCPAddr).Port)
 	}
+}
+
+func TestSandboxesShareTheRegistryCache(t *testing.T) {
+	w := newWorld(t)
+	serve := w.sites("registry.localhost", "cdn.localhost")
 	layer := strings.Repeat(rand.Text(), 4000)
 	var fetches atomic.Int32
 	cdn := serve("cdn.localhost", func(rw http.ResponseWriter, r *http.Request) {
@@ -143,4 +148,31 @@ func TestSandboxesShareTheRegistryCache(t *testing.T) {
 	w.write(dir, "in the way")
 	w.home.Kill(w.home.Service(api.ServiceRegcache).PID)
 	w.contains("with no cache", second.fetch("GET", strings.Replace(blob, "/blobs/", "/manifests/", 1), "good"), "200 GET /v2/app/manifests/")
+}
+
+func TestAPrivateRegistryIsReachedWithTheProxysCredential(t *testing.T) {
+	w := newWorld(t)
+	const layer = "a private layer"
+	registry := w.sites("registry.localhost")("registry.localhost", func(rw http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != w.canary {
+			http.Error(rw, "who are you?", http.StatusUnauthorized)
+			return
+		}
+		fmt.Fprint(rw, layer)
+	})
+	blob := func(repository string) string {
+		return fmt.Sprintf("https://%s/v2/%s/blobs/sha256:%x", registry, repository, sha256.Sum256([]byte(layer)))
+	}
+	configure := func(credential string) {
+		w.configure(fmt.Sprintf("registries = [%q]", registry), credential)
+		w.home.Output("cb", "config", "set", "egress.allow_private", registry)
+	}
+	configure("")
+	w.open() // which leaves a spare machine that knows of no credential
+
+	configure(fmt.Sprintf("[egress.credentials.registry]\nhost = %q\npaths = ['/v2/team']\nenv = 'SECRET'", registry))
+	b := w.open()
+	w.equal("in the credential's scope", b.fetch("GET", blob("team/app"), ""), "200 "+layer)
+	w.contains("outside it", b.fetch("GET", blob("other/app"), ""), "401 who are you?")
+	w.contains("the cache", w.home.Output("cb-regcache", "stats"), `"objects":0,`)
 }

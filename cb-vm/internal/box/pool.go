@@ -43,13 +43,12 @@ func NewPool(ctx context.Context, spool string) *Pool {
 	return &Pool{ctx: ctx, spool: spool, Template: func(provider.Provider, settings.Sandbox) disk.Template { return disk.Template{} }}
 }
 
-// Take returns a box that nothing has run in, and has another booted for the next caller. Equal
-// configurations must have roots that vouch for the same.
+// Take returns a box that nothing has run in, and has another booted for the next caller.
 func (p *Pool) Take(ctx context.Context, from provider.Provider, config settings.Sandbox, root []byte) (*Box, error) {
 	// A spare from before there was a template would cost more to fill than another takes to boot.
 	base := p.Template(from, config)
 	defer base.Release()
-	kind := fmt.Sprint(from.Traits(), config, base.Layers)
+	kind := fmt.Sprint(from.Traits(), config, base.Layers, vouchedFor(root))
 	p.mu.Lock()
 	s := p.spare
 	p.spare = nil

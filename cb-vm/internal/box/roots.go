@@ -1,7 +1,9 @@
 package box
 
 import (
+	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -36,4 +38,14 @@ func Certificates(text []byte) (kept []byte) {
 		}
 	}
 	return kept
+}
+
+// vouchedFor says whose the roots are and which hosts they permit. Their bytes differ each time that they are made.
+func vouchedFor(roots []byte) (said string) {
+	for block, rest := pem.Decode(roots); block != nil; block, rest = pem.Decode(rest) {
+		if root, err := x509.ParseCertificate(block.Bytes); err == nil {
+			said += fmt.Sprintf("%x%q", root.SubjectKeyId, root.PermittedDNSDomains)
+		}
+	}
+	return said
 }

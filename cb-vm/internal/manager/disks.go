@@ -55,7 +55,7 @@ func (m *manager) machineWide() settings.Sandbox {
 func reuseBudget(config settings.Sandbox) int64 { return int64(config.ReuseGiB) << 30 }
 
 func (m *manager) bootBlank(ctx context.Context, p provider.Provider, config settings.Sandbox) (*box.Box, error) {
-	root, err := gate.RegistryRoot(m.profile, config.Registries)
+	root, err := m.proxyRoots(config)
 	if err != nil {
 		return nil, err
 	}

@@ -147,13 +147,23 @@ func (m *manager) keep(s *sandbox) {
 	s.box.Close()
 }
 
+// proxyRoots returns the certificates for every host whose TLS the proxy will end for a machine.
+func (m *manager) proxyRoots(config settings.Sandbox) ([]byte, error) {
+	registries, err := gate.RegistryRoot(m.profile, config.Registries)
+	if err != nil {
+		return nil, err
+	}
+	credentials, err := gate.CredentialRoot(m.profile, m.layersOf(api.Repository{}).Resolve().Egress.Credentials)
+	return slices.Concat(registries, credentials), err
+}
+
 // furnish gets a machine and its content side by side.
 func (m *manager) furnish(s *sandbox) (*box.Box, error) {
 	type result struct {
 		layer layer.Layer
 		err   error
 	}
-	root, err := gate.RegistryRoot(m.profile, s.config.Registries)
+	root, err := m.proxyRoots(s.config)
 	if err != nil {
 		return nil, err
 	}

@@ -21,3 +21,19 @@ func RegistryRoot(p profile.Profile, registries []string) ([]byte, error) {
 	}
 	return authority.ForRegistries(p).Root(hosts)
 }
+
+// CredentialRoot returns the certificate with which the proxy can stand in for the hosts that it adds credentials for.
+func CredentialRoot(p profile.Profile, credentials []egress.Credential) ([]byte, error) {
+	if len(credentials) == 0 {
+		return nil, nil
+	}
+	var hosts []string
+	for _, credential := range credentials {
+		target, err := egress.ParseTarget(credential.Host, egress.HTTPS)
+		if err != nil {
+			return nil, err
+		}
+		hosts = append(hosts, target.Host)
+	}
+	return authority.ForCredentials(p).Root(hosts)
+}
