@@ -112,3 +112,22 @@ func TestADevcontainerNeedsAVM(t *testing.T) {
 	w.equal("with the flag", w.cb("run", "--in", "sandbox", "true").Stderr, "")
 	w.contains("no image", w.cb("run", "--in", "image", "true").Stderr, "needs --image")
 }
+
+func TestAnImageNeedsAVM(t *testing.T) {
+	w := newWorld(t)
+	result := w.cb("run", "--image", "registry.example/node:22", "ls")
+	w.equal("the tree", result.Stdout, "dir\nprobe\n")
+	w.contains("the note", result.Stderr, "registry.example/node:22 cannot start: containers need a VM")
+	w.equal("with none named", w.cb("run", "sh", "-c", "node --version >/dev/null 2>&1").Stderr, "")
+}
+
+func TestSettingsSayWhetherADevcontainerIsWanted(t *testing.T) {
+	w := newWorld(t, "run_in = 'sandbox'")
+	w.repo.Write(".devcontainer.json", `{"image": "debian"}`).Commit("Add one")
+	w.equal("with run_in = sandbox", w.cb("run", "true").Stderr, "")
+	w.configure("run_in = 'devcontainer'")
+	w.contains("with run_in = devcontainer", w.report("true").Reason, "devcontainers need a VM")
+	w.configure("devcontainer = false")
+	w.equal("with none wanted", w.cb("run", "true").Stderr, "")
+	w.contains("asked for all the same", w.report("--in", "devcontainer", "true").Reason, "sandbox.devcontainer is off")
+}

@@ -44,7 +44,7 @@ func (o *options) checkPlace() error {
 // command returns one with its place chosen. Any container that it needs has started, in view of the user.
 func (s *session) command(ctx context.Context, o *options, argv []string) (api.SandboxCommand, error) {
 	command := api.SandboxCommand{Argv: argv, Env: o.env, In: api.Place(o.in), Image: o.image}
-	if command.In == api.PlaceAuto && s.sandbox.Isolation != api.IsolationVM && !s.sandbox.Devcontainer {
+	if command.In == api.PlaceAuto && command.Image == "" && s.sandbox.Isolation != api.IsolationVM && !s.sandbox.Devcontainer {
 		return command, nil // there is nothing to wait for or to say
 	}
 	if command.In == api.PlaceAuto && command.Image == "" {

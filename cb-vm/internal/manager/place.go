@@ -104,11 +104,11 @@ func (p placer) candidates(program string) (all []string) {
 	if s.info.Devcontainer && s.config.Devcontainer {
 		all = append(all, "")
 	}
+	if p.command.Image != "" { // even with no VM, so that the caller hears why it is not used
+		return append(all, p.command.Image)
+	}
 	if s.info.Isolation != api.IsolationVM {
 		return all
-	}
-	if p.command.Image != "" {
-		return append(all, p.command.Image)
 	}
 	usual := images.For(s.config, images.Ecosystem(program), "")
 	if usual == "" {
