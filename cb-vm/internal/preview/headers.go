@@ -45,9 +45,8 @@ func (t translation) inward(r *http.Request) {
 
 func (t translation) outward(h http.Header) {
 	for _, name := range []string{"Location", "Content-Location"} {
-		if to, err := url.Parse(h.Get(name)); err == nil && t.isInner(to) {
-			to.Host = t.outer
-			h.Set(name, to.String())
+		if to := h.Get(name); to != "" {
+			h.Set(name, t.outerAddress(to))
 		}
 	}
 	for i, cookie := range h["Set-Cookie"] {
@@ -57,6 +56,16 @@ func (t translation) outward(h http.Header) {
 	if h.Get("Referrer-Policy") == "" {
 		h.Set("Referrer-Policy", "same-origin")
 	}
+}
+
+// outerAddress changes nothing but the host. A browser takes paths that url.Parse would refuse, or spell differently.
+func (t translation) outerAddress(address string) string {
+	scheme, rest, _ := strings.Cut(address, "//")
+	end := strings.IndexAny(rest+"/", "/?#")
+	if origin, err := url.Parse(scheme + "//" + rest[:end]); err != nil || !t.isInner(origin) {
+		return address
+	}
+	return scheme + "//" + t.outer + rest[end:]
 }
 
 func (t translation) isInner(u *url.URL) bool {

@@ -166,9 +166,14 @@ func TestRedirectsAndCookiesStayInThePreview(t *testing.T) {
 	})
 	for _, c := range [][3]string{
 		{"Location", "http://localhost:3000/a%2Fb?c#d", "http://SELF/a%2Fb?c#d"},
+		{"Location", "http://localhost:3000/a%2Fb/[ü]", "http://SELF/a%2Fb/[ü]"},
+		{"Location", "http://localhost:3000/100%#50%", "http://SELF/100%#50%"},
+		{"Location", "http://localhost:3000?to=/a", "http://SELF?to=/a"},
+		{"Location", "/login?to=http://localhost:3000/", "/login?to=http://localhost:3000/"},
 		{"Location", "http://[::1]:3000/", "http://SELF/"},
 		{"Location", "//127.0.0.1:3000", "//SELF"},
 		{"Location", "/login", "/login"},
+		{"Location", "http://localhost:3000@site.example/", "http://localhost:3000@site.example/"},
 		{"Location", "http://localhost:30001/", "http://localhost:30001/"},
 		{"Location", "http://site.example:3000/", "http://site.example:3000/"},
 		{"Set-Cookie", "a=1; Domain=localhost; Path=/;dOMAIN =.localhost; HttpOnly", "a=1; Path=/; HttpOnly"},
