@@ -14,5 +14,8 @@ func ParseRegistry(text string) (Target, error) {
 	if _, literal := target.Addr(); err == nil && (literal || target.Port == HTTP) {
 		return Target{}, fmt.Errorf("%.80q cannot be cached; give a registry that has a name and speaks HTTPS", text)
 	}
+	if target == (Target{"docker.io", HTTPS}) { // the name in images' references, which no client connects to
+		target.Host = "registry-1.docker.io"
+	}
 	return target, err
 }

@@ -3,7 +3,9 @@ package egress
 import "testing"
 
 func TestParseRegistry(t *testing.T) {
-	for text, want := range map[string]Target{"Registry.test.": {"registry.test", 443}, "registry.test:5000": {"registry.test", 5000}} {
+	for text, want := range map[string]Target{
+		"Registry.test.": {"registry.test", 443}, "registry.test:5000": {"registry.test", 5000}, "docker.io": {"registry-1.docker.io", 443},
+	} {
 		if got, err := ParseRegistry(text); got != want || err != nil {
 			t.Errorf("%q is %v, %v", text, got, err)
 		}
