@@ -1,6 +1,8 @@
 package command
 
 import (
+	"context"
+	"io"
 	"strings"
 	"testing"
 )
@@ -36,6 +38,22 @@ func TestUpstreams(t *testing.T) {
 	for _, text := range []string{"", "ftp://registry.test", "https://ada:hush@registry.test", "https://ada:hush/@registry.test", "registry.test/team"} {
 		if _, _, err := parseUpstream(text); err == nil || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%q gives %v", text, err)
+		}
+	}
+}
+
+func TestAnEmptyFlagIsNotOneThatWasLeftOut(t *testing.T) {
+	t.Setenv("CB_HOME", t.TempDir())
+	ended, end := context.WithCancel(t.Context())
+	end() // so that a mirror that does start returns
+	const serve = "serve --upstream registry.test --listen 0 "
+	for _, args := range []string{"prune --dir=", "stats --dir=", serve + "--dir=", serve + "--listen=", serve + "--tls-cert= --tls-key="} {
+		root := Root()
+		root.SetArgs(strings.Fields(args))
+		root.SetOut(io.Discard)
+		root.SetErr(io.Discard)
+		if err := root.ExecuteContext(ended); err == nil || !strings.Contains(err.Error(), "is empty") {
+			t.Errorf("%s gives %v", args, err)
 		}
 	}
 }

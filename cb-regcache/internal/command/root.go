@@ -39,11 +39,24 @@ func dirFlag(cmd *cobra.Command) {
 
 // dirOf needs no home directory if --dir is given.
 func dirOf(cmd *cobra.Command) (string, error) {
+	if err := refuseEmpty(cmd, "dir"); err != nil {
+		return "", err
+	}
 	if dir, _ := cmd.Flags().GetString("dir"); dir != "" {
 		return filepath.Abs(dir)
 	}
 	home, err := cli.Profile(cmd)
 	return defaultDir(home), err
+}
+
+// refuseEmpty keeps an unset variable in a script from passing for a flag that was left out.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return cli.Usagef("--%s is empty; give it a value, or leave it out", name)
+		}
+	}
+	return nil
 }
 
 func defaultDir(home profile.Profile) string { return filepath.Join(home.Cache, "regcache") }

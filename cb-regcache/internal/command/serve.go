@@ -61,6 +61,9 @@ those that you allow.`,
 }
 
 func (f *serveFlags) serve(cmd *cobra.Command) error {
+	if err := refuseEmpty(cmd, "listen", "tls-cert", "tls-key"); err != nil {
+		return err
+	}
 	registry, err := f.registry()
 	if err != nil {
 		return cli.Usagef("%w", err)
