@@ -171,6 +171,7 @@ func TestAFetchWithNoAnswerYetIsOvertaken(t *testing.T) {
 	})
 	r.get(b.path()).want(200, b.content)
 	second.Wait()
+	r.wait(1, Overtook)
 	r.wait(1, Hit)
 }
 
@@ -196,6 +197,30 @@ func TestOvertakingNeedsAccessToo(t *testing.T) {
 	r.get(b.path(), "Authorization: Bearer newer").want(200, b.content)
 	first.want(200, rest)
 	r.wait(2, Stored) // so the first fetch ran to its own end
+}
+
+func TestAStalledFetchDropsItsClient(t *testing.T) {
+	r := newRig(t)
+	b, hasty := newBlob(1<<20), r.registry
+	hasty.Stall = 200 * time.Millisecond
+	address := r.mirrorOf(hasty).URL + b.path()
+
+	r.answer(func(_ http.ResponseWriter, request *http.Request) { <-request.Context().Done() })
+	if !r.send(http.MethodGet, address).wantError(504, "stalled").Close {
+		t.Error("with no answer, the client's connection stays open")
+	}
+	r.answer(b.half(nil))
+	// On a busy machine even the first half may come too late.
+	if cut := r.send(http.MethodGet, address); cut.StatusCode != http.StatusGatewayTimeout {
+		cut.wantBroken()
+	}
+	if got := r.wait(2, Miss).Error; !strings.Contains(got, "stalled") {
+		t.Errorf("the fetch ended with %q", got)
+	}
+	r.wantEmpty()
+
+	r.answer(b.serve)
+	r.get(b.path(), "Range: bytes=1000-").want(206, b.content[1000:])
 }
 
 func TestAClientThatStopsReadingLosesItsFetch(t *testing.T) {

@@ -76,7 +76,9 @@ type download struct {
 func (x *exchange) fetch(ctx context.Context, leave func(stored bool), streaming bool) error {
 	answer, err := x.ask(ctx, http.MethodGet, "")
 	if err != nil {
-		leave(false)
+		if leave(false); errors.Is(err, errOvertaken) {
+			x.record(Overtook, nil)
+		}
 		return err
 	}
 	defer answer.Body.Close()
