@@ -112,7 +112,8 @@ func amendBundle(dir string, building bool, amendProcess func(object) error) err
 		}
 		defer files.Close()
 		if !building {
-			trust(files)
+			roots, _ := os.ReadFile(kitSource + kitRoots)
+			trust(files, roots)
 		}
 		return errors.Join(
 			edit(spec, "process", func(process *object) error { return amendProcess(*process) }),
@@ -133,8 +134,7 @@ func bindMount(source, target, access string) json.RawMessage {
 
 // trust adds the sandbox's authorities to a container's own, for the programs that read no variable. A mount over the
 // file would break update-ca-certificates. A container without them still starts.
-func trust(files *os.Root) {
-	roots, _ := os.ReadFile(kitSource + kitRoots)
+func trust(files *os.Root, roots []byte) {
 	for _, bundle := range bundles {
 		if info, err := files.Stat(bundle); err != nil || !info.Mode().IsRegular() {
 			continue

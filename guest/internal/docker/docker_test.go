@@ -98,6 +98,23 @@ func TestAmendingABundleKeepsTheRest(t *testing.T) {
 	}
 }
 
+func TestAContainersBundleGainsTheRootsOnce(t *testing.T) {
+	files, err := os.OpenRoot(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer files.Close()
+	if err := errors.Join(files.MkdirAll(filepath.Dir(bundles[0]), 0o755), files.WriteFile(bundles[0], []byte("its own"), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 { // as when it is restarted
+		trust(files, []byte("the sandbox's\n"))
+	}
+	if got, _ := files.ReadFile(bundles[0]); string(got) != "its own\nthe sandbox's\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFailure(t *testing.T) {
 	l := log{to: io.Discard}
 	fmt.Fprint(&l, "#5 0.1 failed\nERROR: failed to sol")
