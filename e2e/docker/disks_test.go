@@ -67,6 +67,12 @@ func TestDisksThatHoldImages(t *testing.T) {
 		equal(t, "its log, which would show a pull", log, "Starting a container of "+image)
 	})
 
+	t.Run("a spare VM starts Docker unasked, which still sees the workspace", func(t *testing.T) {
+		result := w.cb(t, "run", "--in", "sandbox", "--", "sh", "-c",
+			"until grep -q docker0 /proc/net/dev; do sleep 1; done; docker run -v /workspace:/w "+image+" ls /w/.devcontainer")
+		equal(t, result.Stderr, result.Stdout, "Dockerfile\ndevcontainer.json\n")
+	})
+
 	t.Run("a container that was started by hand has its ports listed", func(t *testing.T) {
 		first.sh(t, inVM, "docker run --detach "+image+" httpd -f -p 8000")
 		first.awaitPort(t, 8000)
@@ -82,6 +88,16 @@ func TestDisksThatHoldImages(t *testing.T) {
 		second.ready(t, "")
 		equal(t, "the second time", second.sh(t, inDev, "cat /built how before; ls /in-the-container 2>/dev/null"), built+"\ncached\nbefore")
 		second.stop(t)
+	})
+
+	t.Run("mounts and privileges mean the VM", func(t *testing.T) {
+		w.repo.Branch("greedy").Write(".devcontainer/devcontainer.json", fmt.Sprintf(`{
+	"image": %q, "privileged": true,
+	"initializeCommand": "mkdir ~/.ssh && echo of the VM >~/.ssh/key",
+	"mounts": ["type=bind,source=${localEnv:HOME}/.ssh,target=/keys", "type=bind,source=/var/run/docker.sock,target=/docker.sock"]
+}`, image)).Commit("Ask for much")
+		result := w.cb(t, "run", "--in", "devcontainer", "--", "sh", "-c", "cat /keys/*; test -S /docker.sock && ls /dev/vda")
+		equal(t, result.Stderr, result.Stdout, "of the VM\n/dev/vda\n")
 	})
 
 	t.Run("another commit's user can write what root downloaded", func(t *testing.T) {

@@ -15,6 +15,8 @@ var (
 	Attached = wire.Unary[wire.None, Attachment]{Name: "agent.attached"}
 	// Has says whether a command's program could be found, without running it.
 	Has = wire.Unary[Command, bool]{Name: "agent.has"}
+	// StartDocker returns at once. Whatever needs Docker later waits for it, and reports a failure.
+	StartDocker = wire.Unary[wire.None, wire.None]{Name: "agent.start-docker"}
 	// StopDocker ends Docker and its containers, and leaves its data fit to be copied. It does nothing unless Docker runs.
 	StopDocker = wire.Unary[StopDockerParams, wire.None]{Name: "agent.stop-docker"}
 )

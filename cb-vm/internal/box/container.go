@@ -61,6 +61,11 @@ func (b *Box) Has(ctx context.Context, command api.SandboxCommand) (bool, error)
 	return found, foreign(err)
 }
 
+// startDocker does not wait for it.
+func (b *Box) startDocker(ctx context.Context) error {
+	return ask(ctx, b, agent.StartDocker, wire.None{})
+}
+
 // StopDocker leaves Docker's data fit to be copied, if it has run. With clean, that is only images and the build cache.
 func (b *Box) StopDocker(ctx context.Context, clean bool) error {
 	return ask(ctx, b, agent.StopDocker, agent.StopDockerParams{Clean: clean})

@@ -106,6 +106,9 @@ func (p *Pool) refill(kind string, from provider.Provider, config settings.Sandb
 			}
 			return // the next Take boots its own, and reports the failure
 		}
+		if len(b.Base.Layers) > 0 { // it has images, so its taker is likely to want a container
+			_ = b.startDocker(ctx) // which would then start Docker itself
+		}
 		close(s.booted)
 		select {
 		case s.offer <- b:

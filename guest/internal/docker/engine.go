@@ -2,8 +2,8 @@
 
 // Package docker runs Docker in a VM, brings containers up, and runs commands in them.
 //
-// The daemons live in PID and mount namespaces of their own, under a first process that is cb-agent again. Nothing starts
-// them until something needs them, and when that process ends, so does every container and mount.
+// The daemons live in PID and mount namespaces of their own, under a first process that is cb-agent again. They start
+// only when asked for, and when that process ends, so does every container and mount.
 package docker
 
 import (
@@ -126,10 +126,26 @@ func (e *Engine) current() *daemons {
 	return e.daemons
 }
 
+// StartEarly starts Docker in the background.
+func (e *Engine) StartEarly() {
+	if e == nil {
+		return
+	}
+	e.changing.Lock()
+	go func() {
+		defer e.changing.Unlock()
+		_ = e.startLocked() // the first to need Docker tries again, and says why it fails
+	}()
+}
+
 // start returns once Docker answers. It serves every caller, so none can cancel it.
 func (e *Engine) start() error {
 	e.changing.Lock()
 	defer e.changing.Unlock()
+	return e.startLocked()
+}
+
+func (e *Engine) startLocked() error {
 	if e.current().running() {
 		return nil
 	}
@@ -189,7 +205,7 @@ func lastWords() string {
 
 // Stop ends the daemons in good order. With clean, only images and the build cache are left on the disk.
 func (e *Engine) Stop(ctx context.Context, clean bool) error {
-	if e.current() == nil {
+	if !e.hasRun() {
 		return nil
 	}
 	if clean {
@@ -207,6 +223,16 @@ func (e *Engine) Stop(ctx context.Context, clean bool) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// hasRun waits for a start that is under way.
+func (e *Engine) hasRun() bool {
+	if e == nil {
+		return false
+	}
+	e.changing.Lock()
+	defer e.changing.Unlock()
+	return e.current() != nil
 }
 
 func (e *Engine) clean(ctx context.Context) error {

@@ -23,6 +23,10 @@ func (s *server) handleContainers(methods *wire.Server) {
 	agent.Has.Handle(methods, func(ctx context.Context, command agent.Command) (bool, error) {
 		return s.docker.Has(ctx, command)
 	})
+	agent.StartDocker.Handle(methods, func(context.Context, wire.None) (wire.None, error) {
+		s.docker.StartEarly()
+		return wire.None{}, nil
+	})
 	agent.StopDocker.Handle(methods, func(ctx context.Context, params agent.StopDockerParams) (wire.None, error) {
 		return wire.None{}, s.docker.Stop(ctx, params.Clean)
 	})
