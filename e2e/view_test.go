@@ -144,6 +144,18 @@ func TestMouseCopyAndResize(t *testing.T) {
 	w.Resize(5, 2).Keys("?", "esc", "ctrl-p", "esc", "tab", "tab").Resize(80, 24).WaitFor("? help")
 }
 
+// A window may hear of two resizes between one frame and the next, and so draw no frame of the size between them.
+func TestAResizeThatEndsAtTheOldSizeLosesNothing(t *testing.T) {
+	t.Parallel()
+	w := harness.NewHome(t).Open(shop(t)).Resize(120, 40).WaitFor("+2 −3").ClickOn("long.txt").WaitFor("special offer")
+	for range 100 {
+		for range 10 {
+			w.Resize(10, 3).Resize(120, 40)
+		}
+		w.Keys("j", "k").WaitFor("special offer", "README.md", "? help")
+	}
+}
+
 func TestColours(t *testing.T) {
 	t.Parallel()
 	home, repo := harness.NewHome(t), shop(t)
