@@ -4,6 +4,11 @@ BIN      ?= $(CURDIR)/bin
 FUZZTIME ?= 10s
 ARCH     ?= $(shell go env GOARCH)
 
+# zsh, fish and sh leave the tilde of PREFIX=~/.local as it is, and the recipes quote their paths.
+untilde = $(if $(filter ~ ~/%,$(firstword $1)),$(HOME)$(patsubst ~%,%,$1),$1)
+override PREFIX := $(call untilde,$(PREFIX))
+override REPO   := $(call untilde,$(REPO))
+
 PROGRAMS := cb cb-egress cb-git cb-intel cb-mcp cb-regcache cb-store cb-view cb-vm
 INSTALLS := $(PROGRAMS) cb-parse cb-server cb-agent cb-sshd
 MODULES  := lib $(PROGRAMS) guest packaging e2e

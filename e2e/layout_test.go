@@ -102,6 +102,17 @@ func TestInstalledProgramsRunOnTheirOwn(t *testing.T) {
 	}
 }
 
+func TestMakeExpandsATildeThatTheShellLeft(t *testing.T) {
+	t.Parallel()
+	home := harness.NewHome(t)
+	plan := home.Output("make", "-n", "-C", harness.Root(), "run", "uninstall", "PREFIX=~/a prefix", "REPO=~")
+	for _, want := range []string{"'" + home.Dir + "/a prefix/bin/cb'", "open '" + home.Dir + "'"} {
+		if !strings.Contains(plan, want) {
+			t.Errorf("%s is not in\n%s", want, plan)
+		}
+	}
+}
+
 func TestPanesKnowNeitherEachOtherNorTheServices(t *testing.T) {
 	t.Parallel()
 	const internal = "code-browser/cb-view/internal/"
