@@ -29,6 +29,7 @@ export GOFLAGS += -trimpath
 
 GUEST_DIR = $(DESTDIR)$(PREFIX)/lib/code-browser/guest
 SHARE_DIR = $(DESTDIR)$(PREFIX)/share
+DOC_DIR   = $(SHARE_DIR)/doc/code-browser
 DIST     ?= $(CURDIR)/dist
 # The end-to-end tests share one build, which has no guest image beside it.
 test test-full test-docker: export CB_E2E_BIN = $(abspath $(BIN))/e2e
@@ -67,13 +68,16 @@ install:
 	install -m 755 $(INSTALLS:%='$(BIN)/%') '$(DESTDIR)$(PREFIX)/bin'
 	test ! -f '$(BIN)/cb-vz' || install -m 755 '$(BIN)/cb-vz' '$(DESTDIR)$(PREFIX)/bin'
 	go run ./packaging/share '$(BIN)' '$(SHARE_DIR)' $(PROGRAMS)
+	install -d '$(DOC_DIR)/docs'
+	install -m 644 *.md '$(DOC_DIR)'
+	install -m 644 docs/* '$(DOC_DIR)/docs'
 	test ! -d '$(BIN)/guest' || { install -d '$(GUEST_DIR)' && install -m 644 '$(BIN)'/guest/* '$(GUEST_DIR)'; }
 
 uninstall:
 	rm -f $(INSTALLS:%='$(DESTDIR)$(PREFIX)/bin/%') '$(DESTDIR)$(PREFIX)/bin/cb-vz'
 	rm -f $(foreach file,man/man1/%.1 bash-completion/completions/% fish/vendor_completions.d/%.fish zsh/site-functions/_%,\
 		$(PROGRAMS:%='$(SHARE_DIR)/$(file)'))
-	rm -rf '$(GUEST_DIR)'
+	rm -rf '$(GUEST_DIR)' '$(DOC_DIR)'
 
 dist:
 	rm -rf '$(DIST)/prefix'

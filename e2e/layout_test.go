@@ -93,12 +93,13 @@ func TestInstalledProgramsRunOnTheirOwn(t *testing.T) {
 		t.Errorf("cb doctor says %s", out)
 	}
 	stopEverything(t, home)
+	home.Output("test", "-f", filepath.Join(prefix, "share/doc/code-browser/docs/keys.md")) // where the manual pages say
 
 	if err := harness.Make("uninstall", "PREFIX="+prefix); err != nil {
 		t.Fatal(err)
 	}
-	if left, err := os.ReadDir(home.Bin); len(left) > 0 || err != nil {
-		t.Errorf("make uninstall left %v, %v", left, err)
+	if left := home.Output("find", prefix, "-type", "f"); left != "" {
+		t.Errorf("make uninstall left %s", left)
 	}
 }
 

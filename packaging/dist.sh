@@ -63,8 +63,6 @@ package() {
 programs() {
 	local name doc=$2/share/doc/code-browser
 	name=cb-$1-$(go env GOOS)-$(go env GOARCH)
-	mkdir -p "$doc"
-	cp -R "$top"/*.md "$top/docs" "$doc"
 	notices "$2" >"$doc/THIRD-PARTY"
 	chmod -R u=rwX,go=rX "$2"
 	ln -s "$2" "$work/$name"
