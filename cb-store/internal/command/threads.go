@@ -23,13 +23,13 @@ func writer(cmd *cobra.Command, run func(*call) error) *cobra.Command {
 
 // overwriter completes a command that replaces something.
 func overwriter(cmd *cobra.Command, run func(*call) error) *cobra.Command {
-	cmd.Flags().Int64("rev", 0, "fail if what is replaced has changed since the rev `N` that show or a write printed")
+	cmd.Flags().Int64("if-rev", 0, "fail if what is replaced has changed since the rev `N` that show or a write printed")
 	return writer(cmd, run)
 }
 
 func (c *call) write(v view) api.Write {
 	w := api.Write{ID: cmp.Or(c.option("id"), api.NewID()), Subject: v.subject, Rev: v.Rev, Author: c.option("author")}
-	if rev := c.Flag("rev"); rev != nil && rev.Changed {
+	if rev := c.Flag("if-rev"); rev != nil && rev.Changed {
 		w.Rev, _ = strconv.ParseInt(rev.Value.String(), 10, 64) // the flag has been parsed once already
 	}
 	return w

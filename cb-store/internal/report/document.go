@@ -40,7 +40,7 @@ func New(subject api.Subject, state api.ReviewState, id string) (Document, bool)
 		return d, false
 	}
 	d.Review, d.Previous = reviews[len(reviews)-1], reviews[:len(reviews)-1]
-	d.Rev = state.Rev // what --rev wants, since a posted comment may have changed after its review last did
+	d.Rev = state.Rev // what --if-rev wants, since a posted comment may have changed after its review last did
 	return d, true
 }
 
