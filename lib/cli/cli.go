@@ -102,11 +102,12 @@ func Profile(cmd *cobra.Command) (profile.Profile, error) {
 }
 
 // Args checks the number of arguments against their names. Those in [brackets] may be left out, and a last one that
-// contains "..." may repeat.
+// contains "..." may repeat. BASE and HEAD may come as one range: see HasRange.
 func Args(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		repeats := len(names) > 0 && strings.Contains(names[len(names)-1], "...")
 		switch {
+		case HasRange(names, args):
 		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 			return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
 		case len(names) == 0 && len(args) > 0 && cmd != nil && cmd.HasSubCommands():

@@ -21,7 +21,7 @@ func changed() *cobra.Command {
 		Use:   "changed BASE HEAD",
 		Short: "List the files that differ between two commits",
 		Example: `  cb-git changed v1.0 v2.0 --stat
-  cb-git changed HEAD~ HEAD -z | xargs -0 ls -l`,
+  cb-git changed main...HEAD -z | xargs -0 ls -l`,
 	}, func(cmd *cobra.Command, r *repo.Repo, args []string) (err error) {
 		unpaired := false
 		method := func(ctx context.Context, p api.ChangedParams, send func(api.Change) error) error {
@@ -94,7 +94,7 @@ func hunks() *cobra.Command {
 	cmd := define(&cobra.Command{
 		Use:     "hunks BASE HEAD PATH",
 		Short:   "List the runs of changed lines in one file, numbered as by git diff -U0",
-		Example: "  cb-git hunks main HEAD cmd/main.go -w",
+		Example: "  cb-git hunks main...HEAD cmd/main.go -w",
 	}, func(cmd *cobra.Command, r *repo.Repo, args []string) error {
 		path, err := parsePath(args[2])
 		if err != nil {

@@ -91,7 +91,7 @@ func mergeBase() *cobra.Command {
 	return define(&cobra.Command{
 		Use:     "merge-base BASE HEAD",
 		Short:   "Print the best common ancestor of two commits",
-		Example: `  cb-git changed "$(cb-git merge-base main HEAD | jq -r .commit)" HEAD`,
+		Example: "  cb-git merge-base main HEAD | jq -r .commit",
 	}, func(cmd *cobra.Command, r *repo.Repo, args []string) error {
 		base, err := r.MergeBase(cmd.Context(), api.RangeParams{Base: args[0], Head: args[1]})
 		if err != nil {

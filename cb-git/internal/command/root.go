@@ -32,8 +32,10 @@ func Root() *cobra.Command {
 
 Nothing in the repository's settings can run a program or hide a change, and only "uncommitted" reads the working
 tree. Lists are aligned text on a terminal and JSON lines in a pipe. Paths start at the top of the repository and
-are never patterns; the quoted form that JSON output uses for odd names is accepted too.`,
-		Example: `  cb-git changed main HEAD --stat
+are never patterns; the quoted form that JSON output uses for odd names is accepted too.
+
+` + cli.RangeHelp,
+		Example: `  cb-git changed main...HEAD --stat
   cb-git -C ~/src/app show v1.0 go.mod
   cb-git snapshot HEAD | tar -x -C /tmp/build`,
 	}
@@ -55,7 +57,16 @@ func define(cmd *cobra.Command, run action) *cobra.Command {
 	cmd.Args = cli.Args(names...)
 	cmd.ValidArgsFunction = completeArguments(names)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return withRepo(cmd, func(r *repo.Repo) error { return run(cmd, r, args) })
+		return withRepo(cmd, func(r *repo.Repo) error {
+			if !cli.HasRange(names, args) {
+				return run(cmd, r, args)
+			}
+			subject, err := r.Subject(cmd.Context(), api.OpenParams{Range: args[0]})
+			if err != nil {
+				return err
+			}
+			return run(cmd, r, append([]string{subject.Base.Commit, subject.Head.Commit}, args[1:]...))
+		})
 	}
 	return cmd
 }

@@ -15,7 +15,7 @@ func moved() *cobra.Command {
 	return define(&cobra.Command{
 		Use:     "moved BASE HEAD",
 		Short:   "List the blocks of lines that moved, within files and between them",
-		Example: "  cb-git moved main HEAD",
+		Example: "  cb-git moved main...HEAD",
 	}, func(cmd *cobra.Command, r *repo.Repo, args []string) error {
 		where := func(l api.Lines) string { return fmt.Sprintf("%s:%d-%d", l.Path.Quoted(), l.Line, l.EndLine) }
 		return list(cmd, r.Moves, api.RangeParams{Base: args[0], Head: args[1]}, func(m api.Move) []string {

@@ -17,12 +17,16 @@ func impactCommand() *cobra.Command {
 		Short: "List the callers of what changed, untouched ones first",
 		Long: `For each symbol that was modified, renamed or removed, list its references, first those that the change did not touch.
 It uses the indexes that cb-intel index HEAD --base BASE makes. Without them it matches names, and says "search".`,
-		Example: `  cb-intel impact main HEAD
-  cb-intel impact main HEAD | jq -r 'select(.signature) | .references[] | select(.changed | not) | "\(.path):\(.line)"'`,
+		Example: `  cb-intel impact main...HEAD
+  cb-intel impact main...HEAD | jq -r 'select(.signature) | .references[] | select(.changed | not) | "\(.path):\(.line)"'`,
 		Args: cli.Args("BASE", "HEAD"),
 	}, func(s session, args []string) error {
+		between, err := s.between(args)
+		if err != nil {
+			return err
+		}
 		out := s.cmd.OutOrStdout()
-		result, err := api.IntelImpact.Call(s.ctx, s.client, api.RangeParams{Repo: s.repo, Base: args[0], Head: args[1]}, func(impact api.Impact) error {
+		result, err := api.IntelImpact.Call(s.ctx, s.client, between, func(impact api.Impact) error {
 			if cli.WantsJSON(s.cmd) {
 				return cli.WriteJSON(out, impact)
 			}

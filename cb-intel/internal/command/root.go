@@ -19,8 +19,10 @@ func Root() *cobra.Command {
 		Short: "Understand the code in a revision",
 		Long: `cb-intel knows the structure of a revision's code: its definitions, what a change does to them, where names are
 defined and used, and the colours of its syntax. It reads files through cb-git, and parses them in confined workers.
-Indexers and language servers add what only types can tell. They run in a sandbox, never on the host.`,
-		Example: `  cb-intel symbols main HEAD
+Indexers and language servers add what only types can tell. They run in a sandbox, never on the host.
+
+` + cli.RangeHelp,
+		Example: `  cb-intel symbols main...HEAD
   cb-intel outline HEAD main.go
   cb-intel def HEAD main.go:42:9
   cb-intel index HEAD --base main && cb-intel impact main HEAD`,

@@ -88,3 +88,12 @@ func (s session) note(format string, args ...any) {
 }
 
 func (s session) at(rev string) api.RevParams { return api.RevParams{Repo: s.repo, Rev: rev} }
+
+// between reads BASE and HEAD, or the one range that stands for them.
+func (s session) between(args []string) (api.RangeParams, error) {
+	if len(args) == 2 {
+		return api.RangeParams{Repo: s.repo, Base: args[0], Head: args[1]}, nil
+	}
+	subject, err := api.GitOpen.Call(s.ctx, s.client, api.OpenParams{Repo: s.repo, Range: args[0]})
+	return api.RangeParams{Repo: s.repo, Base: subject.Base.Commit, Head: subject.Head.Commit}, err
+}

@@ -65,7 +65,7 @@ func symbolsCommand() *cobra.Command {
 		Long: `List what changed between two revisions, by symbol: added, removed, renamed, moved, modified, reformatted or comments.
 The last two are given only when the code is sure to mean what it did. What lies outside every definition has the kind
 top-level. Files in other languages are left out, and those that could not be parsed are named on standard error.`,
-		Example: `  cb-intel symbols main HEAD
+		Example: `  cb-intel symbols main...HEAD
   cb-intel symbols HEAD~ HEAD | jq -c 'select(.signature)'`,
 		Args: cli.Args("BASE", "HEAD"),
 	}, runSymbols)
@@ -78,9 +78,12 @@ type symbolRecord struct {
 }
 
 func runSymbols(s session, args []string) error {
+	between, err := s.between(args)
+	if err != nil {
+		return err
+	}
 	files := map[api.Path]api.FileSymbols{}
-	params := api.SymbolsParams{RangeParams: api.RangeParams{Repo: s.repo, Base: args[0], Head: args[1]}}
-	_, err := api.IntelSymbols.Call(s.ctx, s.client, params, func(file api.FileSymbols) error {
+	_, err = api.IntelSymbols.Call(s.ctx, s.client, api.SymbolsParams{RangeParams: between}, func(file api.FileSymbols) error {
 		files[file.Path] = file
 		return nil
 	})
