@@ -41,6 +41,9 @@ func run(root *cobra.Command) int {
 	started := false
 	markStart(root, &started)
 	aliasLists(root)
+	if completing() {
+		completeByName(root)
+	}
 
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil || errors.Is(err, syscall.EPIPE) {
@@ -105,16 +108,19 @@ func Profile(cmd *cobra.Command) (profile.Profile, error) {
 // contains "..." may repeat. BASE and HEAD may come as one range: see HasRange.
 func Args(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		repeats := len(names) > 0 && strings.Contains(names[len(names)-1], "...")
 		switch {
 		case HasRange(names, args):
 		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 			return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
 		case len(names) == 0 && len(args) > 0 && cmd != nil && cmd.HasSubCommands():
 			return unknownCommand(cmd, args[0])
-		case len(args) > len(names) && !repeats:
+		case len(args) > len(names) && !repeats(names):
 			return fmt.Errorf("unexpected argument %q", args[len(names)])
 		}
 		return nil
 	}
+}
+
+func repeats(names []string) bool {
+	return len(names) > 0 && strings.Contains(names[len(names)-1], "...")
 }

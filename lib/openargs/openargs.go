@@ -68,12 +68,14 @@ func Command(name string, run func(*cobra.Command, Request) error) *cobra.Comman
 		Long:    long,
 		Example: strings.ReplaceAll(examples, "NAME", name),
 		Args:    cli.Args("[PATH]", "[REV]"),
+
+		ValidArgsFunction: offerArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := req.complete(dir, file, args); err != nil {
 				return err
 			}
 			if !term.IsTerminal(int(os.Stdin.Fd())) || !cli.OnTerminal() {
-				return errors.New("a window needs a terminal for its input and output; in a pipeline, use cb-git changed BASE HEAD")
+				return errors.New("a window needs a terminal for its input and output; in a pipeline, use cb-git changed BASE...HEAD")
 			}
 			if err := concealPassword(req.URL); err != nil {
 				return err
@@ -82,16 +84,29 @@ func Command(name string, run func(*cobra.Command, Request) error) *cobra.Comman
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&dir, "repo", "C", "", "the repository, in place of `PATH`")
+	flags.StringVarP(&dir, "repo", "C", "", "use the repository that `DIR` is in, in place of PATH")
 	flags.StringVar(&req.Base, "base", "", "compare with exactly this `REV` (default: the merge base with the default branch)")
 	flags.StringVar(&req.Head, "head", "", "read this `REV` (default: the current branch)")
 	flags.BoolVar(&req.Browse, "browse", false, "read the head without comparing")
 	flags.BoolVar(&req.Uncommitted, "uncommitted", false, "read the working tree, against the current commit unless --base names another")
 	flags.StringVar(&file, "file", "", "start at `PATH[:LINE]`")
 	flags.StringVar(&req.Theme, "theme", "", "use the dark or the light `THEME`; auto asks the terminal (default: the setting view.theme)")
+	_ = cmd.RegisterFlagCompletionFunc("theme", // the flag exists
+		cobra.FixedCompletions([]string{"auto", "dark", "light"}, cobra.ShellCompDirectiveNoFileComp))
 	cmd.MarkFlagsMutuallyExclusive("base", "browse")
 	cmd.MarkFlagsMutuallyExclusive("head", "uncommitted")
 	return cmd
+}
+
+// offerArgument completes a revision. A first argument that starts none is left to the shell, as a path.
+func offerArgument(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	switch len(args) {
+	case 0:
+		return cli.Revisions(cmd, "", typed), cobra.ShellCompDirectiveKeepOrder
+	case 1:
+		return cli.Revisions(cmd, args[0], typed), cobra.ShellCompDirectiveKeepOrder | cobra.ShellCompDirectiveNoFileComp
+	}
+	return nil, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (r *Request) complete(dir, file string, args []string) error {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,21 +9,22 @@ import (
 
 	"code-browser/cb-git/internal/repo"
 	"code-browser/lib/api"
+	"code-browser/lib/cli"
 	"code-browser/lib/safetext"
 )
 
 // completeArguments offers revisions, or the paths in the revision just before, as each argument's name calls for.
 func completeArguments(names []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		last := len(names) - 1
-		if len(args) > last && (last < 0 || !strings.Contains(names[last], "...")) {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		switch strings.Trim(names[min(len(args), last)], "[].") {
-		case "PATTERN":
+		switch cli.NextArgument(names, args) {
+		case "", "PATTERN":
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		case "PATH":
-			return completePath(cmd, args[max(slices.Index(names, "HEAD"), 0)], typed)
+			_, rev := cutRange(args[len(args)-1])
+			if slices.Contains(names, "PATTERN") {
+				rev = args[0]
+			}
+			return completePath(cmd, cmp.Or(rev, "HEAD"), typed)
 		}
 		return completeRevision(cmd, args, typed)
 	}
@@ -30,14 +32,23 @@ func completeArguments(names []string) cobra.CompletionFunc {
 
 func completeRevision(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	offers := offers{typed: typed}
-	offers.add("HEAD")
+	start, _ := cutRange(typed)
+	offers.add(start + "HEAD")
 	_ = withRepo(cmd, func(r *repo.Repo) error { // a shell has no place for an error
 		return r.Refs(cmd.Context(), api.RepoParams{}, func(ref api.Ref) error {
-			offers.add(ref.Name)
+			offers.add(start + ref.Name)
 			return nil
 		})
 	})
 	return offers.words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+// cutRange splits a range after its dots. Of anything else, all is the head.
+func cutRange(arg string) (start, head string) {
+	if i := strings.LastIndex(arg, ".."); i >= 0 {
+		return arg[:i+2], arg[i+2:]
+	}
+	return "", arg
 }
 
 // completePath goes one directory at a time.

@@ -40,7 +40,6 @@ are never patterns; the quoted form that JSON output uses for odd names is accep
   cb-git snapshot HEAD | tar -x -C /tmp/build`,
 	}
 	root.PersistentFlags().StringP("repo", "C", ".", "read the repository that `DIR` is in")
-	_ = root.MarkPersistentFlagDirname("repo") // fails only for a flag that does not exist
 	cli.JSONFlag(root)
 	root.AddCommand(
 		changed(), hunks(), moved(), uncommitted(), show(), tree(), snapshot(), grep(), blame(),

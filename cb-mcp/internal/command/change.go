@@ -30,7 +30,6 @@ func (c *change) declare(cmd *cobra.Command) {
 	flags.StringVar(&c.open.Head, "head", "", "review this `REV`, or a pull request by its URL or #N (default: the current branch)")
 	flags.BoolVar(&c.open.Browse, "browse", false, "audit the head without comparing")
 	flags.BoolVar(&c.open.Uncommitted, "uncommitted", false, "review the working tree, against the current commit unless --base names another")
-	_ = cmd.MarkFlagDirname("repo") // fails only for a flag that does not exist
 	cmd.MarkFlagsMutuallyExclusive("base", "browse")
 	cmd.MarkFlagsMutuallyExclusive("head", "uncommitted")
 }

@@ -37,7 +37,6 @@ comment or a review may be cut to any start that is unique.`,
 	flags.Bool("browse", false, "audit the head without comparing")
 	flags.Bool("uncommitted", false, "review the working tree, against the current commit unless --base names another")
 	flags.String("author", "", "act as `NAME` (default: user.name in your global git settings)")
-	_ = root.MarkPersistentFlagDirname("repo") // fails only for a flag that does not exist
 	root.MarkFlagsMutuallyExclusive("base", "browse")
 	root.MarkFlagsMutuallyExclusive("head", "uncommitted")
 	cli.JSONFlag(root)

@@ -47,8 +47,7 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags.StringArrayVar(&o.forward, "forward", nil, "offer the sandbox's port on this machine's loopback, as `[LOCAL:]PORT`")
 	o.declarePlace(cmd)
 	cmd.MarkFlagsMutuallyExclusive("rev", "uncommitted")
-	_ = cmd.MarkFlagDirname("repo") // these fail only for a flag that does not exist
-	_ = cmd.RegisterFlagCompletionFunc("provider",
+	_ = cmd.RegisterFlagCompletionFunc("provider", // the flag exists
 		cobra.FixedCompletions([]string{"auto", "qemu", "vz", "namespace", "remote"}, cobra.ShellCompDirectiveNoFileComp))
 }
 

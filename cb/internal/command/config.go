@@ -41,7 +41,7 @@ repository, or with -C for that one alone.`,
 		Args: cli.Args(),
 		RunE: withProfile(listSettings),
 	}
-	cmd.PersistentFlags().StringP("repo", "C", "", "the repository, as a `PATH` or a URL")
+	cmd.PersistentFlags().StringP("repo", "C", "", "use the repository that `DIR` is in, or the one at a URL")
 	cli.JSONFlag(cmd)
 	cmd.AddCommand(
 		&cobra.Command{Use: "list", Short: "Show every setting, and where its value comes from", Args: cli.Args(), RunE: withProfile(listSettings)},

@@ -35,7 +35,7 @@ configures. For a URL it makes the clone's branches and tags the remote's, cloni
 			return fetch(cmd, p, cmp.Or(repo, "."), remote)
 		}),
 	}
-	cmd.Flags().StringVarP(&repo, "repo", "C", "", "the repository, in place of `PATH`")
+	cmd.Flags().StringVarP(&repo, "repo", "C", "", "use the repository that `DIR` is in, in place of PATH")
 	cmd.Flags().StringVar(&remote, "remote", "", "fetch the checkout's remote called `NAME` (default: the setting repository.primary_remote)")
 	cli.JSONFlag(cmd)
 	return cmd
