@@ -1,13 +1,11 @@
 package command
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -49,7 +47,7 @@ export stops for any reason, run it again, and it sends only the rest.`,
 			if err := c.showPlan(plan, dryRun); err != nil || dryRun {
 				return err
 			}
-			if !yes && !plan.Empty() && !c.agrees("Send it?") {
+			if !yes && !plan.Empty() && !cli.Confirm("Send it?") {
 				return errors.New("nothing was sent")
 			}
 			agreed = plan.ID
@@ -71,13 +69,6 @@ func (c *call) showPlan(plan api.Plan, last bool) (err error) {
 		err = cli.WriteJSON(c.OutOrStdout(), plan)
 	}
 	return err
-}
-
-func (c *call) agrees(question string) bool {
-	c.PrintErr(question + " [y/N] ")
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of the input is a no
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
 }
 
 func (c *call) carryOut(params api.ExportParams) error {

@@ -2,7 +2,6 @@
 package boxcommand
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -59,13 +58,7 @@ func say(text string) { fmt.Fprintln(os.Stderr, "cb:", safetext.Line(text)) }
 
 // declines asks a question, if there is a terminal to ask on.
 func declines(question string) bool {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return false
-	}
-	fmt.Fprint(os.Stderr, safetext.Line(question), " [y/N] ")
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer != "y" && answer != "yes"
+	return term.IsTerminal(int(os.Stdin.Fd())) && !cli.Confirm(question)
 }
 
 // withClient adapts a command's body that talks to the server.

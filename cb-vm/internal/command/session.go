@@ -1,7 +1,6 @@
 package command
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -154,9 +153,7 @@ func ask(question api.SandboxQuestion) error {
 	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stderr.Fd())) {
 		return fmt.Errorf("untracked files can hold secrets, and %d would enter the sandbox; pass --allow-untracked to agree", len(question.Files))
 	}
-	fmt.Fprint(os.Stderr, question.Text, " [y/N] ")
-	reply, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is a no
-	if reply = strings.ToLower(strings.TrimSpace(reply)); reply != "y" && reply != "yes" {
+	if !cli.Confirm(question.Text) {
 		return errors.New("the untracked files stay out, so nothing was run; have git ignore those that are secret")
 	}
 	return nil
