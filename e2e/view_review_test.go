@@ -67,6 +67,14 @@ func TestBrowsingAndAnEmptyComposerLeaveNothing(t *testing.T) {
 	}
 }
 
+func TestANarrowWindowStillWarnsBeforeASubmit(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), shop(t)
+	reviewOf(home, repo, "comment", "README.md", "-m", "No.", "--flag", "blocker")
+	w := home.Open(repo).WaitFor("1 thread").Keys("c").Type("Half a thou").Keys("esc").WaitFor("1 unsent")
+	w.Resize(64, 24).Keys("ctrl-s").WaitFor("1 open blocker, 1 unsent left out")
+}
+
 func TestThreadsAnywhereAndWhatCanBeDoneToThem(t *testing.T) {
 	t.Parallel()
 	home, repo := harness.NewHome(t), shop(t)

@@ -37,24 +37,7 @@ func (d *Desk) Submit() *composer.Composer {
 		u = unsent[i]
 		unsent = slices.Delete(unsent, i, i+1)
 	}
-	title := "Submit the audit: " + phrase.Count(draft.Counts.Threads, "finding")
-	if !d.subject.Browsing() {
-		title = "Submit the review: " + phrase.Count(draft.Counts.Threads, "thread") + ", " +
-			phrase.Number(d.Coverage()) + " of " + phrase.Count(len(d.space.Files().Changed), "file") + " viewed"
-	}
-	blockers := 0
-	for _, thread := range d.state.Threads {
-		if thread.Flag == api.FlagBlocker && thread.State == api.ThreadOpen {
-			blockers++
-		}
-	}
-	if blockers > 0 {
-		title += ", " + phrase.Count(blockers, "open blocker")
-	}
-	if len(unsent) > 0 {
-		title += ", " + phrase.Number(len(unsent)) + " unsent left out"
-	}
-	c := d.compose(u, title, draft.Summary)
+	c := d.compose(u, d.submitTitle(draft.Counts.Threads, len(unsent)), draft.Summary)
 	c.Placeholder, c.Keys[0][1], c.Choice, c.generatedBy = "A summary, in Markdown", "submit", string(draft.Verdict), draft.GeneratedBy
 	c.verdict = draft.Verdict
 	if !d.subject.Browsing() {
@@ -63,6 +46,28 @@ func (d *Desk) Submit() *composer.Composer {
 		}
 	}
 	return c.Composer
+}
+
+// submitTitle starts with what should give pause, since a narrow window cuts off its end.
+func (d *Desk) submitTitle(threads, unsent int) string {
+	blockers := 0
+	for _, thread := range d.state.Threads {
+		if thread.Flag == api.FlagBlocker && thread.State == api.ThreadOpen {
+			blockers++
+		}
+	}
+	var warnings string
+	if blockers > 0 {
+		warnings = phrase.Count(blockers, "open blocker") + ", "
+	}
+	if unsent > 0 {
+		warnings += phrase.Number(unsent) + " unsent left out, "
+	}
+	if d.subject.Browsing() {
+		return "Submit the audit: " + warnings + phrase.Count(threads, "finding")
+	}
+	return "Submit the review: " + warnings + phrase.Count(threads, "thread") + ", " +
+		phrase.Number(d.Coverage()) + " of " + phrase.Count(len(d.space.Files().Changed), "file") + " viewed"
 }
 
 // summary holds only what the user has changed, so that it cannot undo what another window has.
