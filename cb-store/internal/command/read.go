@@ -111,7 +111,7 @@ func show() *cobra.Command {
 		document, ok := report.New(v.subject, v.ReviewState, id)
 		switch {
 		case !ok:
-			return cmp.Or(c.caveat(v.Store), errors.New("this change has no review; cb review list shows the repository's"))
+			return cmp.Or(c.caveat(v.Store), nothingToShow(v))
 		case format == "json" || format == "" && cli.WantsJSON(c.Command):
 			err = cli.WriteJSON(c.OutOrStdout(), document)
 		default:
@@ -123,6 +123,15 @@ func show() *cobra.Command {
 	cmd.Flags().StringVar(&format, "format", "", "print `FORMAT`: markdown or json (default: markdown on a terminal)")
 	choices(cmd, "format", "markdown", "json")
 	return cmd
+}
+
+// nothingToShow names the last round, if the change has been reviewed at another head.
+func nothingToShow(v view) error {
+	if last := v.LastRound; last != nil && last.Status == api.ReviewSubmitted {
+		return fmt.Errorf("%s has no review yet at %s; cb review show %s prints round %d, at %s",
+			v.subject.Head.Label, gitid.Short(v.subject.Head.Commit), gitid.Short(last.Review), last.Number, gitid.Short(last.Head.Commit))
+	}
+	return errors.New("this change has no review; cb review list shows the repository's")
 }
 
 // viewToShow takes a named review's commits from the store, since the repository may have lost them.
