@@ -300,7 +300,7 @@ func TestTheCommandsTakeAReviewFromABranchToAPullRequest(t *testing.T) {
 	p.With(func() { p.pull.AwaitsReview = true; p.pull.AddThread("a.txt", 50, "other", "Why?") })
 	review := func(verb string, args ...string) string { return reviewOf(p.home, p.checkout, verb, args...) }
 	p.wantIn("the inbox", review("inbox"), p.pull.URL())
-	wantFailure(t, p.home.Run("cb", "review", "fetch", "-C", p.checkout.Dir), 1, "nothing is attached to mine")
+	wantFailure(t, p.home.Run("cb", "review", "fetch", "-C", p.checkout.Dir), 1, "mine has no pull request")
 	p.wantIn("the suggestions", review("attach"), p.pull.URL(), `"matches":true`)
 	review("attach", "#1")
 	p.wantIn("the fetch", review("fetch"), "Spell the numbers", "Why?")
@@ -323,5 +323,5 @@ func TestTheCommandsTakeAReviewFromABranchToAPullRequest(t *testing.T) {
 	p.wantIn("a second export", review("export", "--yes"), `"sent":0`)
 	p.wantOnce(map[string]string{"[comment]": "a.txt:10", "[answer]": "a.txt:50 reply"})
 	review("detach")
-	wantFailure(t, p.home.Run("cb", "review", "export", "--yes", "-C", p.checkout.Dir), 1, "nothing is attached")
+	wantFailure(t, p.home.Run("cb", "review", "export", "--yes", "-C", p.checkout.Dir), 1, "has no pull request")
 }

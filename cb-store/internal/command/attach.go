@@ -50,7 +50,7 @@ func attach() *cobra.Command {
 		if len(c.args) == 0 {
 			found, _, err := api.StoreSuggest.Collect(c.ctx, c.client, subject)
 			if err == nil && len(found) == 0 {
-				c.note("the remotes have nothing open; give a URL")
+				c.note("no open pull request was found at the remotes; give the URL of one")
 			}
 			return cmp.Or(err, cli.Print(c.Command, report.ListingRow, found...))
 		}
@@ -73,7 +73,7 @@ func detach() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return tell(c, to, "nothing is attached to "+subject.Head.Label)
+			return tell(c, to, subject.Head.Label+" has no pull request")
 		})
 }
 

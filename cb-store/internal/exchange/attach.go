@@ -46,7 +46,7 @@ func (s *Service) attached(ctx context.Context, subject api.Subject) (at forge.A
 func (s *Service) destination(ctx context.Context, subject api.Subject) (forge.Address, error) {
 	at, ok, err := s.attached(ctx, subject)
 	if err == nil && !ok {
-		err = wire.Errorf(wire.NotFound, "nothing is attached to %s; cb review attach lists what could be", subject.Head.Label)
+		err = wire.Errorf(wire.NotFound, "%s has no pull request; cb review attach finds one, and cb review show prints the review", subject.Head.Label)
 	}
 	return at, err
 }
