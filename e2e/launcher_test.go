@@ -95,7 +95,7 @@ func TestOpenWithoutAViewerSaysWhatToDo(t *testing.T) {
 	home := homeWithOwnPrograms(t)
 	home.Output("rm", filepath.Join(home.Bin, "cb-view"))
 	// The one on PATH must not be used.
-	home.With("PATH="+harness.Bin(t)).Start(harness.Options{Width: 160}, "cb", "open").WaitExit(1).WaitFor("cb-view is missing", "make install")
+	home.With("PATH="+harness.Bin(t)).Start(harness.Options{Width: 160}, "cb", "open").WaitExit(1).WaitFor("cb-view is missing", "install cb again")
 }
 
 func TestWindowsShareASupervisorAndOutliveIt(t *testing.T) {

@@ -45,7 +45,7 @@ func Sibling(name string) (string, error) {
 	}
 	path := filepath.Join(filepath.Dir(self), name)
 	if _, err := os.Stat(path); err != nil {
-		return "", fmt.Errorf("%s is missing from %s; run make install again", name, filepath.Dir(self))
+		return "", fmt.Errorf("%s is missing from %s; install cb again", name, filepath.Dir(self))
 	}
 	return path, nil
 }

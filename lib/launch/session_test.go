@@ -102,7 +102,7 @@ func TestLeaseFollowsTitleAndSupervisor(t *testing.T) {
 
 func TestFailureToStartIsUnavailableAndHoldsNoLock(t *testing.T) {
 	p := newProfile(t)
-	if _, _, err := HeadStart(t.Context(), p, api.ServiceGit); wire.CodeOf(err) != wire.Unavailable || !strings.Contains(err.Error(), "run make install") {
+	if _, _, err := HeadStart(t.Context(), p, api.ServiceGit); wire.CodeOf(err) != wire.Unavailable || !strings.Contains(err.Error(), "install cb again") {
 		t.Errorf("got %v", err)
 	}
 	if stopped, err := Stop(t.Context(), p); stopped || err != nil {

@@ -21,7 +21,7 @@ func handOver(use, short, program, alias string, verb ...string) *cobra.Command 
 			return err
 		}
 		err = syscall.Exec(path, append([]string{alias}, slices.Concat(args...)...), os.Environ())
-		return fmt.Errorf("cannot run %s: %w; run make install again", path, err)
+		return fmt.Errorf("cannot run %s: %w; install cb again", path, err)
 	}
 	cmd := &cobra.Command{
 		Use:                use,

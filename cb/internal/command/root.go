@@ -52,13 +52,15 @@ func withProfile(run func(*cobra.Command, profile.Profile, []string) error) func
 }
 
 func openCommand() *cobra.Command {
-	return openargs.Command("cb open", func(cmd *cobra.Command, req openargs.Request) error {
+	open := openargs.Command("cb open", func(cmd *cobra.Command, req openargs.Request) error {
 		p, err := cli.Profile(cmd)
 		if err != nil {
 			return err
 		}
 		return window.Open(cmd.Context(), p, req)
 	})
+	open.SuggestFor = []string{".", "browse", "diff", "show", "view"}
+	return open
 }
 
 func superviseCommand() *cobra.Command {

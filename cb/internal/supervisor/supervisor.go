@@ -36,7 +36,7 @@ func Run(ctx context.Context, p profile.Profile, names []string) error {
 		return err
 	}
 	if len(names) == 0 || names[0] != api.ServiceSupervisor {
-		return errors.New("the supervisor was not given its own socket; run make install again")
+		return errors.New("the supervisor was not given its own socket; install cb again")
 	}
 	child.CloseStrays()
 	unlink := claim(p, names)
