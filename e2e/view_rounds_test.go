@@ -20,6 +20,16 @@ func ledger(t *testing.T) *harness.Repo {
 	return repo.Commit("Credit the author")
 }
 
+func TestTheListOfThreadsKeepsAnEarlierRoundsFlagInSight(t *testing.T) {
+	t.Parallel()
+	home, repo := harness.NewHome(t), ledger(t)
+	reviewOf(home, repo, "comment", "a.txt:10", "-m", "Which author?", "--flag", "blocker")
+	reviewOf(home, repo, "submit", "--verdict", "request-changes")
+	repo.Replace("a.txt", "by the author", "by the first author").Commit("Say which")
+	w := home.Start(harness.Options{Dir: repo.Dir, Width: 80}, "cb", "open").WaitFor("1 thread")
+	w.Keys("A").WaitMatch(`a\.txt.*round 1 · blocker`)
+}
+
 func TestThreeRoundsReadNothingTwice(t *testing.T) {
 	t.Parallel()
 	home, repo := harness.NewHome(t), ledger(t)

@@ -75,8 +75,9 @@ func (a Asker) Threads(cards []*card.Card) *picker.Picker {
 		resolved := c.State == api.ThreadResolved
 		s.add(picker.Item{
 			Label: card.Where(c.Thread.Anchor), Path: true, Detail: c.Gist(),
-			Aside: facts(when(c.IsRemote(), "remote"), string(c.Flag), when(c.NeedsReply, "needs your reply"), when(len(c.Unsent) > 0, "unsent"),
-				c.History(), when(resolved, "resolved")),
+			// A long aside loses its start.
+			Aside: facts(c.History(), when(c.IsRemote(), "remote"), string(c.Flag), when(c.NeedsReply, "needs your reply"),
+				when(len(c.Unsent) > 0, "unsent"), when(resolved, "resolved")),
 			Choose: open(c.Place()),
 		}, !resolved)
 	}
