@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"code-browser/lib/atomicfile"
+	"code-browser/lib/subprocess"
 )
 
 const (
@@ -58,14 +59,12 @@ func (s TokenSource) read(ctx context.Context) (string, error) {
 	default:
 		ctx, cancel := context.WithTimeout(ctx, commandTime)
 		defer cancel()
-		// It runs outside every repository, so that none can configure it.
 		cmd := exec.CommandContext(ctx, "/bin/sh", "-c", s.Command)
-		cmd.Dir, cmd.WaitDelay = "/", time.Second
 		if term.IsTerminal(int(os.Stderr.Fd())) { // anywhere else, what it says might be kept
 			cmd.Stderr = os.Stderr
 		}
 		var err error
-		if text, err = cmd.Output(); err != nil {
+		if text, err = subprocess.Output(cmd); err != nil {
 			if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 				err = fmt.Errorf("it took over %s", commandTime)
 			}

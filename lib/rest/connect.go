@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"code-browser/lib/settings"
+	"code-browser/lib/subprocess"
 	"code-browser/lib/wire"
 )
 
@@ -75,9 +76,8 @@ func readToken(config settings.Remote) (string, error) {
 	case len(config.TokenCommand) > 0:
 		ctx, cancel := context.WithTimeout(context.Background(), tokenTime)
 		defer cancel()
-		cmd := exec.CommandContext(ctx, config.TokenCommand[0], config.TokenCommand[1:]...)
-		cmd.Dir, cmd.WaitDelay, source = "/", time.Second, "remote.token_command"
-		text, err = cmd.Output()
+		source = "remote.token_command"
+		text, err = subprocess.Output(exec.CommandContext(ctx, config.TokenCommand[0], config.TokenCommand[1:]...))
 	default:
 		return "", errors.New("there is no token for the server; save the one from cb-vm serve token create in a file, and name that in remote.token_file")
 	}

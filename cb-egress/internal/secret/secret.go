@@ -18,6 +18,7 @@ import (
 
 	"code-browser/lib/bounded"
 	"code-browser/lib/egress"
+	"code-browser/lib/subprocess"
 )
 
 const (
@@ -139,13 +140,12 @@ func readFile(path string) (string, error) {
 	return string(content), err
 }
 
-// run starts a command outside every repository, so that none can configure it.
 func run(argv []string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	defer cancel()
 	out := bounded.NewBuffer(2*maxSize, io.ErrShortBuffer)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.WaitDelay = "/", out, time.Second
-	err := cmd.Run()
+	cmd.Stdout = out
+	err := subprocess.Run(cmd)
 	return out.String(), err
 }

@@ -73,7 +73,7 @@ func (p *Process) Wait() error {
 	err := p.cmd.Wait()
 	status, stderr := p.cmd.ProcessState.ExitCode(), p.stderr.String()
 	switch {
-	case err == nil, status == 1 && p.answersWithOne:
+	case err == nil, errors.Is(err, exec.ErrWaitDelay), status == 1 && p.answersWithOne:
 		return nil
 	case strings.Contains(stderr, "unknown option `batch-command'"):
 		return wire.Errorf(wire.Unavailable, "%s is too old; install git %s or later", p.cmd.Path, minVersion)

@@ -3,7 +3,6 @@ package token
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"code-browser/lib/bounded"
+	"code-browser/lib/subprocess"
 )
 
 const (
@@ -56,14 +56,14 @@ func FromTool(ctx context.Context, name string, args ...string) string {
 	defer cancel()
 	out := bounded.NewBuffer(maxToken, io.ErrShortWrite)
 	cmd := exec.CommandContext(ctx, filepath.Join(path[at], name), args...)
-	cmd.Dir, cmd.Stdout, cmd.WaitDelay = "/", out, time.Second
+	cmd.Stdout = out
 	cmd.Env = []string{"PATH=" + strings.Join(path, string(filepath.ListSeparator)), "GH_NO_UPDATE_NOTIFIER=1", "GH_PROMPT_DISABLED=1"}
 	for _, variable := range passed {
 		if value, ok := os.LookupEnv(variable); ok {
 			cmd.Env = append(cmd.Env, variable+"="+value)
 		}
 	}
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	if err := subprocess.Run(cmd); err != nil {
 		return ""
 	}
 	return Clean(out.String())

@@ -23,6 +23,7 @@ import (
 	"code-browser/lib/launch"
 	"code-browser/lib/profile"
 	"code-browser/lib/settings"
+	"code-browser/lib/subprocess"
 )
 
 // A Status is how a check came out.
@@ -74,9 +75,7 @@ func Examine(ctx context.Context, p profile.Profile) []Finding {
 func probe(ctx context.Context, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.WaitDelay = "/", time.Second
-	out, err := cmd.Output()
+	out, err := subprocess.Output(exec.CommandContext(ctx, program, args...))
 	return strings.TrimSpace(string(out)), err
 }
 
