@@ -62,6 +62,7 @@ func TestSoak(t *testing.T) {
 	// Random keys can start a reply and take it to the editor.
 	home, repo, random := harness.NewHome(t).With("VISUAL=true"), project(t, windows), rand.New(rand.NewPCG(*seed, 0))
 	t.Cleanup(harness.RemoveBuild)
+	defer checkLogs(t, home)
 	var open [windows]*harness.Terminal
 	for i := range open {
 		open[i] = home.Open(repo, ".", branch(i)).WaitFor(branch(i))
@@ -94,7 +95,6 @@ func TestSoak(t *testing.T) {
 	}
 	home.Output("cb", "stop")
 	home.WaitEmpty()
-	checkLogs(t, home)
 
 	// The first third fills caches, which are bounded.
 	third := len(memory) / 3

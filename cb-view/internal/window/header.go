@@ -27,7 +27,7 @@ func (w *Window) drawHeader(r canvas.Region, t *theme.Theme) {
 		facts = append([]canvas.Span{{Text: phrase.Count(len(files.Changed), "file") + "  "}}, t.Counts(files.Root.Added, files.Root.Deleted)...)
 	}
 	progress := w.progress(t)
-	if w.space.Incomplete() {
+	if w.space.Incomplete() != nil {
 		progress = append(progress, canvas.Span{Text: "   list incomplete", Style: t.Error})
 	}
 	if w.space.Options.IgnoreWhitespace {

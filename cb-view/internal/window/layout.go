@@ -125,8 +125,10 @@ func (w *Window) drawCode(r canvas.Region, t *theme.Theme) {
 		return
 	case tab.Path != "":
 		note = "Reading " + string(tab.Path) + "…"
-	case w.space.Incomplete():
-		note = "The change could not be read. " + t.Keys.Key(command.Reload) + " tries again"
+	case w.space.Incomplete() != nil:
+		r.Centred([]canvas.Span{{Text: "The change could not be read. " + t.Keys.Key(command.Reload) + " tries again", Style: t.Muted}},
+			[]canvas.Span{{Text: w.space.Incomplete().Error(), Style: t.Error}})
+		return
 	case w.space.Opening():
 		note = "Reading the change…"
 	}

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"path"
 
 	"code-browser/cb-view/internal/canvas"
@@ -12,7 +13,7 @@ import (
 func (w *Window) tabTitles() (titles []string) {
 	tabs, _ := w.space.Tabs()
 	for _, tab := range tabs {
-		titles = append(titles, path.Base(string(tab.Path)))
+		titles = append(titles, path.Base(cmp.Or(string(tab.Path), "…")))
 	}
 	for _, page := range w.space.Pages() {
 		titles = append(titles, page.Title())

@@ -44,7 +44,7 @@ func (w *Workspace) listMore() {
 		func(ctx context.Context) (listing, error) { return known.next(ctx, src) },
 		func(more listing, err error) {
 			if err != nil {
-				w.giveUp()
+				w.giveUp(err)
 				w.Fail(fmt.Errorf("the list of files is incomplete (%s reloads): %w", w.Keys.Key(command.Reload), err))
 				return
 			}
@@ -62,7 +62,7 @@ func (w *Workspace) HurryListing() {
 }
 
 // giveUp leaves the listing as it is until the subject is opened again.
-func (w *Workspace) giveUp() { w.stage, w.incomplete = complete, true }
+func (w *Workspace) giveUp(why error) { w.stage, w.failure = complete, why }
 
-// Incomplete reports whether a part of the listing failed, so that the files shown may not be all.
-func (w *Workspace) Incomplete() bool { return w.incomplete }
+// Incomplete returns why a part of the listing failed, so that the files shown may not be all, or nil.
+func (w *Workspace) Incomplete() error { return w.failure }

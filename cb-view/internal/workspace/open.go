@@ -78,14 +78,16 @@ func (w *Workspace) showFirst(inHand *api.WholeFile, opening Opening, done func(
 		func(ctx context.Context) (opened, error) { return firstScreen(ctx, src, opening, how) },
 		func(first opened, err error) {
 			if err != nil {
-				w.giveUp()
+				w.giveUp(err)
 			} else if first.files != nil {
 				w.listing = first.listing
 			}
-			// The user may have gone to a file of their own meanwhile.
-			if err == nil && first.doc != nil && w.fileTab().Path == "" {
-				w.present(w.fileTab(), w.shelf.put(first.doc, how), target{Place: first.start})
-				w.refresh() // the repository's own settings may ask for another reading
+			// The user may have gone to a file of their own meanwhile, or to another tab.
+			for _, tab := range w.tabs {
+				if err == nil && first.doc != nil && tab.Path == "" {
+					w.present(tab, w.shelf.put(first.doc, how), target{Place: first.start})
+					w.refresh() // the repository's own settings may ask for another reading
+				}
 			}
 			done(err)
 		})

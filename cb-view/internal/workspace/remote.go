@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"code-browser/cb-view/internal/effect"
@@ -29,7 +30,7 @@ func (w *Workspace) CancelTransfer() bool {
 		return false
 	}
 	if w.Say("Cancelled"); w.run.Running(firstJob) {
-		w.giveUp()
+		w.giveUp(errors.New("its fetch was cancelled"))
 	}
 	for _, job := range []string{fetchJob, resolveJob, firstJob} {
 		w.run.Cancel(job)

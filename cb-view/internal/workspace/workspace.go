@@ -70,11 +70,11 @@ type session struct {
 
 // A listing is what is known of a subject's files. It arrives in parts, the slowest last.
 type listing struct {
-	files      *changeset.Set
-	changes    []api.Change
-	tree       []api.Path
-	stage      stage
-	incomplete bool
+	files   *changeset.Set
+	changes []api.Change
+	tree    []api.Path
+	stage   stage
+	failure error // why it is incomplete
 }
 
 // New returns a workspace with nothing open.
