@@ -54,7 +54,8 @@ func TestTwoSandboxesFromOneTemplate(t *testing.T) {
 		t.Errorf("another token lists %v, %v", all, err)
 	}
 
-	s.home.Output("cb", "template", "rm", "tools")
+	s.home.Start(harness.Options{}, "cb", "template", "rm", "tools").WaitFor("[y/N]").Keys("enter").WaitExit(1)
+	s.home.Start(harness.Options{}, "cb", "template", "rm", "--yes", "tools").WaitExit(0)
 	s.home.Output("cb", "template", "rm", "copy")
 	s.equal("after the template's removal", s.sh(two, "greet"), "hello from the package\n")
 	s.become(one, rest.Destroyed)

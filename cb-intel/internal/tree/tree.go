@@ -1,10 +1,7 @@
 // Package tree holds a syntax tree as a flat list, which Go code can walk without a call into C for each node.
 package tree
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // An ID is a node's place in its tree. A node comes before its descendants, and they come before its next sibling.
 type ID int32
@@ -108,19 +105,4 @@ func (t *Tree) Child(n ID, field string) ID {
 		}
 	}
 	return None
-}
-
-// At returns the innermost node that holds the byte at an offset.
-func (t *Tree) At(offset int) ID {
-	next, _ := slices.BinarySearchFunc(t.Nodes, offset, func(n Node, offset int) int {
-		if int(n.Start) <= offset {
-			return -1
-		}
-		return 1
-	})
-	n := ID(max(next-1, 0))
-	for n != Root && int(t.Nodes[n].End) <= offset {
-		n = t.Nodes[n].Parent
-	}
-	return n
 }

@@ -34,7 +34,6 @@ it has its digest, and serves it only to a client that the registry would give i
 
 func dirFlag(cmd *cobra.Command) {
 	cmd.Flags().String("dir", "", "keep the cache in `DIR` (default: regcache in cb's cache directory)")
-	_ = cmd.MarkFlagDirname("dir") // fails only for a flag that does not exist
 }
 
 // dirOf needs no home directory if --dir is given.

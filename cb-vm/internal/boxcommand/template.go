@@ -2,6 +2,7 @@ package boxcommand
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -52,13 +53,23 @@ network open, and gives each sandbox and box a copy-on-write clone that reaches 
 				return err
 			}),
 		},
-		&cobra.Command{
-			Use: "rm NAME", Short: "Remove a template; sandboxes that run on it go on", Args: cli.Args("NAME"),
-			RunE: withTemplate(func(cmd *cobra.Command, client *rest.Client, name string) error {
-				_, err := client.RemoveTemplate(cmd.Context(), name)
-				return err
-			}),
-		})
+		removeTemplateCommand())
+	return cmd
+}
+
+func removeTemplateCommand() *cobra.Command {
+	var sure bool
+	cmd := &cobra.Command{
+		Use: "rm NAME", Short: "Delete a template; sandboxes that run on it go on", Args: cli.Args("NAME"),
+		RunE: withTemplate(func(cmd *cobra.Command, client *rest.Client, name string) error {
+			if !sure && declines("Delete the template "+name+" and its recipe?") {
+				return errors.New("the template is kept")
+			}
+			_, err := client.RemoveTemplate(cmd.Context(), name)
+			return err
+		}),
+	}
+	cmd.Flags().BoolVarP(&sure, "yes", "y", false, "delete without asking")
 	return cmd
 }
 

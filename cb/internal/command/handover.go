@@ -33,6 +33,9 @@ func handOver(use, short, program, alias string, verb ...string) *cobra.Command 
 			return nil, cobra.ShellCompDirectiveError
 		},
 	}
-	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) { cmd.PrintErrln("cb:", become(verb, []string{"--help"})) })
+	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
+		topic := os.Args[slices.Index(os.Args, use)+1:] // cobra's help command passes none of it on
+		cmd.PrintErrln("cb:", become(verb, topic, []string{"--help"}))
+	})
 	return cmd
 }
