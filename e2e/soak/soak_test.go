@@ -11,23 +11,18 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"code-browser/e2e/harness"
-	"code-browser/lib/api"
 )
 
 var (
 	length = flag.Duration("length", 3*time.Minute, "how long to go on")
 	seed   = flag.Uint64("seed", rand.Uint64(), "decides the keys, the sizes and the victims, but not their timing")
 )
-
-const killPeriod = 3 * time.Second
 
 // gestures are all that a reader does, but for leaving, changing settings, and altering what was written.
 var gestures = strings.Split("j,k,h,l,w,b,G,g g,$,0,ctrl-d,pgup,pgdown,up,down,],],],[,},},{,),(,enter,tab,shift-tab,space,"+
@@ -71,7 +66,7 @@ func TestSoak(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), *length)
 	defer cancel()
 	kills := make(chan int, 1)
-	go func() { kills <- killServices(ctx, home) }()
+	go func() { kills <- killServices(ctx, t, home) }()
 	var written [windows][]string
 	var memory []float64
 	for round := 0; ctx.Err() == nil; round++ {
@@ -117,42 +112,6 @@ func wander(w *harness.Terminal, random *rand.Rand) {
 func comment(w *harness.Terminal, text string) {
 	w.Resize(140, 40).Keys("esc", "esc", "esc", "g", "a", ":").Type("README.md:1").Keys("enter").WaitFor("Part")
 	w.Keys("C").WaitFor("ctrl-s").Type(text).WaitFor(text).Keys("ctrl-s")
-}
-
-// killServices spares a service whose next death would make the supervisor refuse its calls for a while. A window then
-// rightly shows an error in place of the change.
-func killServices(ctx context.Context, home *harness.Home) (kills int) {
-	const steady, maxQuickDeaths = 10 * time.Second, 4
-	random := rand.New(rand.NewPCG(*seed, 1))
-	firstSeen, quickDeaths := map[int]time.Time{}, map[string]int{}
-	for tick := time.Tick(killPeriod); ; {
-		select {
-		case <-tick:
-		case <-ctx.Done():
-			return kills
-		}
-		var victims []harness.Process
-		for _, process := range home.Processes() {
-			if service := strings.TrimPrefix(process.Name, "cb-"); service != "parse" && !slices.Contains(api.Services(), service) {
-				continue
-			}
-			if since, seen := firstSeen[process.PID]; !seen {
-				firstSeen[process.PID] = time.Now()
-			} else if time.Since(since) >= steady {
-				quickDeaths[process.Name] = 0
-			}
-			if quickDeaths[process.Name] < maxQuickDeaths {
-				victims = append(victims, process)
-			}
-		}
-		if len(victims) == 0 {
-			continue
-		}
-		if victim := victims[random.IntN(len(victims))]; syscall.Kill(victim.PID, syscall.SIGKILL) == nil {
-			quickDeaths[victim.Name]++
-			kills++
-		}
-	}
 }
 
 var anonymous = regexp.MustCompile(`RssAnon:\s+(\d+)`)
