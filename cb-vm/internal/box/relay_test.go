@@ -11,10 +11,11 @@ import (
 
 func TestEveryCallIsRelayedOrWithheldForAReason(t *testing.T) {
 	withheld := map[string]string{
-		agent.Prepare.Name:  "it names folders of the host, and sets limits",
-		agent.Mount.Name:    "it names a layer, which could be another token's",
-		agent.SetClock.Name: "the server keeps the time",
-		agent.Halt.Name:     "the server ends its own machines",
+		agent.Prepare.Name:     "it names folders of the host, and sets limits",
+		agent.Mount.Name:       "it names a layer, which could be another token's",
+		agent.SetClock.Name:    "the server keeps the time",
+		agent.Halt.Name:        "the server ends its own machines",
+		agent.StartDocker.Name: "it is for a spare with the scratch template, which no client has",
 	}
 	files, _ := filepath.Glob("../../../lib/agent/*.go")
 	found := 0
