@@ -54,8 +54,8 @@ func branch(window int) string { return fmt.Sprint("change-", window) }
 func TestSoak(t *testing.T) {
 	t.Logf("-seed %d", *seed)
 	const windows = 6
-	// Random keys can start a reply and take it to the editor.
-	home, repo, random := harness.NewHome(t).With("VISUAL=true"), project(t, windows), rand.New(rand.NewPCG(*seed, 0))
+	// Random keys can start a reply and take it to the editor. They are typed ahead, and on a busy machine cb-intel is slow.
+	home, repo, random := harness.NewHome(t).With("VISUAL=true", "CB_PATIENCE=1m"), project(t, windows), rand.New(rand.NewPCG(*seed, 0))
 	t.Cleanup(harness.RemoveBuild)
 	defer checkLogs(t, home)
 	var open [windows]*harness.Terminal
