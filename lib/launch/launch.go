@@ -43,9 +43,11 @@ type dialer struct {
 
 func (d *dialer) dial(ctx context.Context, service string) (net.Conn, error) {
 	for starts := 0; ; starts++ {
+		// Read afterwards, this might name a supervisor that has since replaced the one that was reached.
+		own := readOwner(d.profile).build == build.ID
 		conn, err := d.profile.Dial(ctx, service)
 		switch {
-		case err == nil && readOwner(d.profile).build == build.ID:
+		case err == nil && own:
 			return conn, nil
 		case err == nil:
 			conn.Close()
