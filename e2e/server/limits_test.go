@@ -3,8 +3,11 @@
 package server
 
 import (
+	"bufio"
 	"fmt"
 	"io"
+	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,6 +53,23 @@ func TestAnOperatorCanCapTheNetwork(t *testing.T) {
 	server.Home.Output("cb", "config", "set", "egress.allow", "out.localhost")
 	harness.Eventually(t, "the new settings", func() bool { return strings.Contains(u.get(wide, "out.localhost"), passed) })
 	u.contains("a host that has been taken off", u.get(narrow, "in.localhost"), capped)
+}
+
+func TestAClientThatReadsOnlyAfterItsUploadHearsTheRefusal(t *testing.T) {
+	u := start(t, "--max-token-layer-mib", "1")
+	request, err := http.NewRequest("PUT", u.server.URL+"/v1/layers/large", strings.NewReader(tarOf("a", strings.Repeat("x", 32<<20))))
+	u.must(err)
+	request.Header.Set("Authorization", "Bearer "+u.Token)
+	conn, err := net.Dial("tcp", request.Host)
+	u.must(err)
+	defer conn.Close()
+	u.must(request.Write(conn))
+	reply, err := http.ReadResponse(bufio.NewReader(conn), request)
+	u.must(err)
+	defer reply.Body.Close()
+	text, err := io.ReadAll(reply.Body)
+	u.must(err)
+	u.contains("the refusal", string(text), "limit of 1 MiB")
 }
 
 func TestEachTokenHasItsOwnShareOfTheDisk(t *testing.T) {

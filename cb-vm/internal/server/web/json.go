@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -13,8 +14,12 @@ import (
 	"code-browser/lib/rest"
 )
 
-// bodyTime is how long a client may pause while it sends a body.
-const bodyTime = time.Minute
+const (
+	// bodyTime is how long a client may pause while it sends a body.
+	bodyTime = time.Minute
+	// lingerTime is how long it has to notice that its upload was refused.
+	lingerTime = 10 * time.Second
+)
 
 // Reply sends data in the envelope. It returns nil, for a handler to return.
 func Reply[T any](w http.ResponseWriter, status int, data T) error {
@@ -23,11 +28,23 @@ func Reply[T any](w http.ResponseWriter, status int, data T) error {
 }
 
 func send[T any](w http.ResponseWriter, status int, media string, body T) {
-	w.Header().Set("Content-Type", media)
-	w.WriteHeader(status)
-	encoder := json.NewEncoder(w)
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(body) // fails only if the client has gone
+	_ = encoder.Encode(body) // every reply's type can be
+	w.Header().Set("Content-Type", media)
+	w.Header().Set("Content-Length", strconv.Itoa(text.Len())) // so that no client waits out a linger
+	w.WriteHeader(status)
+	_, _ = text.WriteTo(w) // fails only if the client has gone
+}
+
+// linger reads on after the refusal of an upload. Closing on a client that still sends would reset the connection, and
+// it might never see the reason.
+func linger(w http.ResponseWriter, r *http.Request) {
+	control := http.NewResponseController(w)
+	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+		_, _ = io.Copy(io.Discard, r.Body) // until the client has sent it all, or gone
+	}
 }
 
 // Decode reads a body as JSON whatever its media type, since curl -d gives the wrong one. No body is an empty object.

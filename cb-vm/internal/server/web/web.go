@@ -110,7 +110,9 @@ func (s *Server) adapt(route string, h Handler) http.HandlerFunc {
 		if problem.Type == rest.Internal {
 			slog.Error("a request failed", "route", route, "error", err)
 		}
-		send(reply, problem.Status, rest.ProblemMedia, problem)
+		if send(reply, problem.Status, rest.ProblemMedia, problem); r.Method == http.MethodPut {
+			linger(w, r)
+		}
 	}
 }
 
