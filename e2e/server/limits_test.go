@@ -57,7 +57,7 @@ func TestAnOperatorCanCapTheNetwork(t *testing.T) {
 
 func TestAClientThatReadsOnlyAfterItsUploadHearsTheRefusal(t *testing.T) {
 	u := start(t, "--max-token-layer-mib", "1")
-	request, err := http.NewRequest("PUT", u.server.URL+"/v1/layers/large", strings.NewReader(tarOf("a", strings.Repeat("x", 32<<20))))
+	request, err := http.NewRequest("PUT", u.server.Direct+"/v1/layers/large", strings.NewReader(tarOf("a", strings.Repeat("x", 32<<20))))
 	u.must(err)
 	request.Header.Set("Authorization", "Bearer "+u.Token)
 	conn, err := net.Dial("tcp", request.Host)
