@@ -163,6 +163,7 @@ func (f *Fleet) keep(ctx context.Context, e *entry, r state.Record) error {
 
 	select {
 	case <-ctx.Done():
+		m.end(context.Cause(ctx)) // which may not have reached its own context yet
 		e.mode.Stop(m)
 	case <-m.Done():
 		m.end(errors.New(cmp.Or(m.Enforced(began), "its machine ended unexpectedly")))
